@@ -6,7 +6,7 @@
   <!-- No parent: importing this must not impose our releases of Jedis, SLF4J and JUnit. -->
   <groupId>dev.redlock</groupId>
   <artifactId>redlock-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Redlock BOM</name>
