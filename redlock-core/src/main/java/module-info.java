@@ -1,9 +1,13 @@
 /** Distributed locks with fencing tokens, on a majority of independent Redis servers. */
-@SuppressWarnings("requires-automatic") // Jedis names its module in its manifest.
+// Jedis names its module in its manifest, and our other modules are built after this one.
+@SuppressWarnings({"requires-automatic", "module"})
 module dev.redlock {
   requires org.slf4j;
   requires redis.clients.jedis;
   requires static transitive org.jspecify;
 
   exports dev.redlock;
+  exports dev.redlock.internal to
+      dev.redlock.jdbc,
+      dev.redlock.spring;
 }

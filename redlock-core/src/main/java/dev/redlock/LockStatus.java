@@ -1,5 +1,6 @@
 package dev.redlock;
 
+import dev.redlock.internal.protocol.Holder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.redlock;
 
+import dev.redlock.internal.protocol.Client;
 import java.util.List;
 
 /** What operators and health checks see and do. Thread-safe. */
@@ -7,6 +8,11 @@ public interface RedlockAdmin extends AutoCloseable {
 
   /** What this client last heard of each node, in configured order. No I/O. */
   List<NodeStatus> nodes();
+
+  /** How many nodes must vote for a lock to be taken or renewed: a majority of {@link #nodes}. */
+  default int quorum() {
+    return Client.quorum(nodes().size());
+  }
 
   /**
    * Who holds a lock, with each node's view. It reports and does not throw where nodes are down.

@@ -1,8 +1,13 @@
 package dev.redlock;
 
-import dev.redlock.redis.NodeUri;
-import dev.redlock.redis.NodeUris;
-import dev.redlock.redis.Tls;
+import dev.redlock.internal.Settings;
+import dev.redlock.internal.Text;
+import dev.redlock.internal.client.Arguments;
+import dev.redlock.internal.client.DefaultAdmin;
+import dev.redlock.internal.client.DefaultRedlock;
+import dev.redlock.internal.transport.NodeUri;
+import dev.redlock.internal.transport.NodeUris;
+import dev.redlock.internal.transport.Tls;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,15 +19,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings of a {@link Redlock}. Not thread-safe. */
 public final class RedlockBuilder {
+  /** The default of {@link #leaseTime} and of {@link #maxLeaseTime}. */
+  public static final Duration DEFAULT_LEASE_TIME = Duration.ofSeconds(10);
 
   private static final int MAX_NODES = 9;
-  private static final Duration DEFAULT_LEASE = Duration.ofSeconds(10);
   private static final Duration LONGEST_LEASE = Duration.ofHours(1);
 
   private final List<LockListener> listeners = new ArrayList<>();
   private List<NodeUri> nodes = List.of();
   private @Nullable Duration leaseTime;
-  private Duration maxLeaseTime = DEFAULT_LEASE;
+  private Duration maxLeaseTime = DEFAULT_LEASE_TIME;
   private Duration nodeTimeout = Duration.ofMillis(500);
   private String keyPrefix = "lock:";
   private @Nullable String username;
@@ -139,7 +145,7 @@ public final class RedlockBuilder {
    *     a cluster shard
    */
   public Redlock build() {
-    return new DefaultRedlock(Startup.connect(settings(false)));
+    return new DefaultRedlock(settings(false));
   }
 
   /**
@@ -147,13 +153,13 @@ public final class RedlockBuilder {
    * sits out a restart wait, and neither starts nor lengthens one.
    */
   public RedlockAdmin buildAdmin() {
-    return new DefaultAdmin(Startup.connect(settings(true)));
+    return new DefaultAdmin(settings(true));
   }
 
-  private Settings settings(boolean looksOn) {
+  private Settings settings(boolean adminOnly) {
     Arguments.check(!nodes.isEmpty(), "No nodes are set; call nodes(...) with 1 to 9 Redis URIs");
     Duration lease =
-        leaseTime != null ? leaseTime : Collections.min(List.of(DEFAULT_LEASE, maxLeaseTime));
+        leaseTime != null ? leaseTime : Collections.min(List.of(DEFAULT_LEASE_TIME, maxLeaseTime));
     if (lease.compareTo(maxLeaseTime) > 0) {
       throw new IllegalArgumentException(
           "leaseTime ("
@@ -181,7 +187,7 @@ public final class RedlockBuilder {
         Collections.min(List.of(nodeTimeout, Duration.ofNanos(lease.toNanos() / 3))),
         keyPrefix,
         List.copyOf(listeners),
-        looksOn);
+        adminOnly);
   }
 
   private @Nullable SSLContext tls() {

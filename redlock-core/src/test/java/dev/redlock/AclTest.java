@@ -8,7 +8,7 @@ import static dev.redlock.NodeStatus.State.VOTING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.redlock.redis.Script;
+import dev.redlock.internal.script.Script;
 import dev.redlock.testkit.RedisNode;
 import dev.redlock.testkit.RedisNodes;
 import java.time.Duration;

@@ -8,18 +8,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.redlock.Diagnosis.Finding;
 import dev.redlock.Diagnosis.Severity;
-import dev.redlock.redis.Examination;
-import dev.redlock.redis.Info;
-import dev.redlock.redis.Keys;
-import dev.redlock.redis.NodeException;
-import dev.redlock.redis.Script;
+import dev.redlock.internal.client.DefaultAdmin;
+import dev.redlock.internal.diagnostics.Doctor;
+import dev.redlock.internal.diagnostics.Examination;
+import dev.redlock.internal.diagnostics.NodeReport;
+import dev.redlock.internal.script.Info;
+import dev.redlock.internal.script.Keys;
+import dev.redlock.internal.script.Script;
+import dev.redlock.internal.transport.NodeException;
 import dev.redlock.testkit.Links;
 import dev.redlock.testkit.RedisNode;
 import dev.redlock.testkit.RedisNodes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -326,19 +328,14 @@ class DoctorTest {
   }
 
   /** The findings for the shared nodes, with their real examinations edited. */
-  private static List<String> codesWhere(UnaryOperator<Examination> edit) throws NodeException {
+  private static List<String> codesWhere(UnaryOperator<Examination> edit) {
     try (DefaultAdmin admin = (DefaultAdmin) deployment.builder().buildAdmin()) {
-      Engine engine = admin.engine;
-      List<Patient> patients = new ArrayList<>();
-      for (int i = 0; i < engine.links.size(); i++) {
-        Examination seen = Examination.of(engine.connectors.get(i), engine.keys);
-        patients.add(
-            new Patient(
-                engine.connectors.get(i).uri(),
-                admin.nodes().get(i),
-                Optional.of(edit.apply(seen))));
+      Doctor doctor = admin.doctor();
+      List<NodeReport> reports = new ArrayList<>();
+      for (NodeReport seen : doctor.examineAll()) {
+        reports.add(new NodeReport(seen.uri(), seen.status(), seen.examination().map(edit)));
       }
-      return Doctor.findings(patients, engine.settings).stream().map(Finding::code).toList();
+      return doctor.findings(reports).stream().map(Finding::code).toList();
     }
   }
 

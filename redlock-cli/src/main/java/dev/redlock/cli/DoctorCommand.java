@@ -4,6 +4,7 @@ import dev.redlock.Diagnosis;
 import dev.redlock.Diagnosis.Finding;
 import dev.redlock.NodeStatus;
 import dev.redlock.RedlockAdmin;
+import dev.redlock.internal.Text;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -76,10 +77,10 @@ final class DoctorCommand implements Callable<Integer> {
     Terminal.print(
         Terminal.styled(style, finding.severity().name())
             + " "
-            + Terminal.escape(finding.code() + where));
-    Terminal.print("  " + Terminal.escape(finding.problem()));
+            + Text.printable(finding.code() + where));
+    Terminal.print("  " + Text.printable(finding.problem()));
     if (!finding.cure().isEmpty()) {
-      Terminal.print("  Cure: " + Terminal.escape(finding.cure()));
+      Terminal.print("  Cure: " + Text.printable(finding.cure()));
     }
   }
 }

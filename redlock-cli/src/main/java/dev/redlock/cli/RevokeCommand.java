@@ -2,6 +2,7 @@ package dev.redlock.cli;
 
 import dev.redlock.LockStatus.Holder;
 import dev.redlock.RedlockAdmin;
+import dev.redlock.internal.Text;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,11 +37,11 @@ final class RevokeCommand implements Runnable {
     if (json) {
       Terminal.print(Json.ofRevoked(name, revoked));
     } else if (revoked.isEmpty()) {
-      Terminal.print(Terminal.escape(name) + " is free, so there was nothing to revoke.");
+      Terminal.print(Text.printable(name) + " is free, so there was nothing to revoke.");
     } else {
       for (Holder holder : revoked) {
         Terminal.print(
-            Terminal.escape("Revoked " + name + " from " + StatusCommand.describe(holder)));
+            Text.printable("Revoked " + name + " from " + StatusCommand.describe(holder)));
       }
       Terminal.print("The lock frees within one restart wait.");
     }

@@ -17,8 +17,6 @@ import picocli.CommandLine.TypeConversionException;
  */
 final class Settings {
   /** The library's default for both lease times. */
-  private static final Duration DEFAULT_LEASE_TIME = Duration.ofSeconds(10);
-
   @Option(
       names = "--nodes",
       paramLabel = "URIS",
@@ -113,8 +111,11 @@ final class Settings {
   /** The lease time that {@link #builder()} leads to. */
   Duration leaseTime() {
     return givenLeaseTime()
-        .or(() -> givenMaxLeaseTime().filter(max -> max.compareTo(DEFAULT_LEASE_TIME) < 0))
-        .orElse(DEFAULT_LEASE_TIME);
+        .or(
+            () ->
+                givenMaxLeaseTime()
+                    .filter(max -> max.compareTo(RedlockBuilder.DEFAULT_LEASE_TIME) < 0))
+        .orElse(RedlockBuilder.DEFAULT_LEASE_TIME);
   }
 
   private Optional<Duration> givenLeaseTime() {

@@ -6,6 +6,7 @@ import dev.redlock.LockStatus.Holder;
 import dev.redlock.LockStatus.NodeView;
 import dev.redlock.NodeStatus;
 import dev.redlock.RedlockAdmin;
+import dev.redlock.internal.Text;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,13 +91,13 @@ final class StatusCommand implements Callable<Integer> {
 
   private static void show(LockStatus lock) {
     Terminal.print(
-        Terminal.styled(Style.bold, Terminal.escape(lock.name()))
+        Terminal.styled(Style.bold, Text.printable(lock.name()))
             + ": "
             + Json.word(lock.state())
             + (lock.waiters() == 0 ? "" : ", " + lock.waiters() + " waiting"));
     for (Holder holder : lock.holders()) {
       Terminal.print(
-          "  by " + Terminal.escape(describe(holder)) + ", time left " + timeLeft(holder));
+          "  by " + Text.printable(describe(holder)) + ", time left " + timeLeft(holder));
     }
     List<List<String>> rows = new ArrayList<>();
     for (NodeView view : lock.nodes()) {

@@ -2,6 +2,7 @@ package dev.redlock.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.redlock.internal.Text;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +22,7 @@ public final class Terminal {
 
   /** Prints a message to standard error. Its line breaks are kept. */
   public static void tell(String message) {
-    ERR.println("redlock: " + String.join("\n", message.lines().map(Terminal::escape).toList()));
+    ERR.println("redlock: " + String.join("\n", message.lines().map(Text::printable).toList()));
   }
 
   /** The text in a style, where standard output is a terminal. */
@@ -29,29 +30,10 @@ public final class Terminal {
     return Ansi.AUTO.enabled() ? style.on() + text + Ansi.Style.reset.on() : text;
   }
 
-  /** Makes text from the nodes unable to move the cursor, reorder a line or forge another. */
-  static String escape(String text) {
-    StringBuilder escaped = new StringBuilder();
-    for (int point : text.codePoints().toArray()) {
-      switch (Character.getType(point)) {
-        case Character.CONTROL,
-            Character.FORMAT,
-            Character.LINE_SEPARATOR,
-            Character.PARAGRAPH_SEPARATOR -> {
-          for (char unit : Character.toChars(point)) {
-            escaped.append(String.format("\\u%04x", (int) unit));
-          }
-        }
-        default -> escaped.appendCodePoint(point);
-      }
-    }
-    return escaped.toString();
-  }
-
   /** The rows with their cells escaped and their columns aligned. */
   static List<String> table(List<List<String>> rows) {
     List<List<String>> cells =
-        rows.stream().map(row -> row.stream().map(Terminal::escape).toList()).toList();
+        rows.stream().map(row -> row.stream().map(Text::printable).toList()).toList();
     int[] widths = new int[cells.get(0).size()];
     for (List<String> row : cells) {
       for (int i = 0; i < widths.length; i++) {

@@ -1,5 +1,6 @@
 package dev.redlock.jdbc;
 
+import dev.redlock.internal.Text;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -47,9 +48,9 @@ public record Job(
   public String toString() {
     return "Job '%s' (%s, attempts: %s%s)"
         .formatted(
-            Printable.of(key),
+            Text.printable(key),
             state,
             attempts,
-            failure == null ? "" : ", " + Printable.of(failure));
+            failure == null ? "" : ", " + Text.printable(failure));
   }
 }

@@ -6,6 +6,7 @@ import dev.redlock.DistributedLock;
 import dev.redlock.Lease;
 import dev.redlock.LockTimeoutException;
 import dev.redlock.Redlock;
+import dev.redlock.internal.Text;
 import dev.redlock.jdbc.JobTable.Entry;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -170,7 +171,7 @@ public final class JobLedger {
     } catch (StaleTokenException e) {
       log.warn(
           "Another runner took job '{}' of ledger {} over during recovery",
-          Printable.of(key),
+          Text.printable(key),
           name,
           e);
       return Optional.empty();
@@ -223,7 +224,8 @@ public final class JobLedger {
     }
     // Half a surrogate pair would be stored as '?', and so be taken for another key.
     if (!UTF_8.newEncoder().canEncode(key)) {
-      throw new IllegalArgumentException("A job's key must be valid Unicode: " + Printable.of(key));
+      throw new IllegalArgumentException(
+          "A job's key must be valid Unicode: " + Text.printable(key));
     }
     return key;
   }
@@ -243,7 +245,7 @@ public final class JobLedger {
       if (!NAME.matcher(name).matches()) {
         throw new IllegalArgumentException(
             "A ledger's name is 1 to 64 letters, digits, dots, hyphens and underscores, but this is '"
-                + Printable.of(name)
+                + Text.printable(name)
                 + "'");
       }
       this.name = name;

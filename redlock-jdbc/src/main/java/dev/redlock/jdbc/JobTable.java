@@ -2,6 +2,7 @@ package dev.redlock.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.redlock.internal.Text;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -47,7 +48,7 @@ final class JobTable {
   Entry get(Connection connection, String key) throws SQLException {
     return find(connection, key)
         .orElseThrow(
-            () -> new SQLException("The row of job '" + Printable.of(key) + "' was deleted"));
+            () -> new SQLException("The row of job '" + Text.printable(key) + "' was deleted"));
   }
 
   /** The next few keys above {@code after} that recovery has to look at. */
@@ -78,7 +79,7 @@ final class JobTable {
       if (e instanceof SQLTimeoutException || POSTGRESQL_CANCELED.equals(e.getSQLState())) {
         throw new SQLTimeoutException(
             "Job '%s' of ledger %s did not start: timed out on its row, which an open transaction keeps after submit or in a paused runner. After submit, commit before run"
-                .formatted(Printable.of(key), ledger),
+                .formatted(Text.printable(key), ledger),
             e.getSQLState(),
             e);
       }

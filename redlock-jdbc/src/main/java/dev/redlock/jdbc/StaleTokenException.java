@@ -1,6 +1,7 @@
 package dev.redlock.jdbc;
 
 import dev.redlock.RedlockException;
+import dev.redlock.internal.Text;
 
 /** The database has seen a later holder of the lock. The transaction must be rolled back. */
 public final class StaleTokenException extends RedlockException {
@@ -14,7 +15,7 @@ public final class StaleTokenException extends RedlockException {
   public StaleTokenException(String name, long token, long newerToken) {
     super(
         "Token %s of lock '%s' is stale: the database has seen token %s. Acquire the lock again and start over"
-            .formatted(token, Printable.of(name), newerToken));
+            .formatted(token, Text.printable(name), newerToken));
     this.name = name;
     this.token = token;
     this.newerToken = newerToken;

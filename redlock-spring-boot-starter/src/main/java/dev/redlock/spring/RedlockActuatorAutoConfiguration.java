@@ -19,13 +19,9 @@ public final class RedlockActuatorAutoConfiguration {
 
   RedlockActuatorAutoConfiguration() {}
 
-  private record Votes(List<NodeStatus> nodes) {
+  private record Votes(List<NodeStatus> nodes, int quorum) {
     long voting() {
       return nodes.stream().filter(node -> node.state() == NodeStatus.State.VOTING).count();
-    }
-
-    int quorum() {
-      return nodes.size() / 2 + 1;
     }
 
     String status() {
@@ -62,7 +58,7 @@ public final class RedlockActuatorAutoConfiguration {
     org.springframework.boot.actuate.health.HealthIndicator redlockHealthIndicator(
         Redlock redlock) {
       return () -> {
-        Votes votes = new Votes(redlock.nodes());
+        Votes votes = new Votes(redlock.nodes(), redlock.quorum());
         return org.springframework.boot.actuate.health.Health.status(votes.status())
             .withDetails(votes.details())
             .build();
@@ -83,7 +79,7 @@ public final class RedlockActuatorAutoConfiguration {
     org.springframework.boot.health.contributor.HealthIndicator redlockHealthIndicator(
         Redlock redlock) {
       return () -> {
-        Votes votes = new Votes(redlock.nodes());
+        Votes votes = new Votes(redlock.nodes(), redlock.quorum());
         return org.springframework.boot.health.contributor.Health.status(votes.status())
             .withDetails(votes.details())
             .build();

@@ -1,11 +1,11 @@
 package dev.redlock.benchmarks.subjects;
 
-import dev.redlock.protocol.Claim;
-import dev.redlock.protocol.Op;
-import dev.redlock.protocol.Place;
-import dev.redlock.protocol.Seat;
-import dev.redlock.redis.Batch;
-import dev.redlock.redis.Keys;
+import dev.redlock.internal.protocol.Holder;
+import dev.redlock.internal.protocol.LockSpec;
+import dev.redlock.internal.protocol.Op;
+import dev.redlock.internal.protocol.QueuePosition;
+import dev.redlock.internal.script.Batch;
+import dev.redlock.internal.script.Keys;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -36,16 +36,17 @@ final class RawClient implements Client {
 
   @Override
   public Cycle prepare(Usage usage, List<String> names) {
-    List<Claim> claims = names.stream().map(name -> Claim.exclusive(List.of(name))).toList();
+    List<LockSpec> claims = names.stream().map(name -> LockSpec.exclusive(List.of(name))).toList();
     return section -> {
       long hint = System.currentTimeMillis() * 1000;
       List<Op> grants = new ArrayList<>();
       List<Op> releases = new ArrayList<>();
-      for (Claim claim : claims) {
+      for (LockSpec claim : claims) {
         // As long as a real owner.
-        Seat seat =
-            new Seat(claim, "localhost/12345/0123456789abcdef/00000000/" + ++serial, Seat.NO_SLOT);
-        grants.add(new Op.Grant(seat, LEASE_MILLIS, hint, Place.NONE));
+        Holder seat =
+            new Holder(
+                claim, "localhost/12345/0123456789abcdef/00000000/" + ++serial, Holder.NO_SLOT);
+        grants.add(new Op.Grant(seat, LEASE_MILLIS, hint, QueuePosition.NONE));
         releases.add(new Op.Release(seat, 0, ""));
       }
       round(grants, true);

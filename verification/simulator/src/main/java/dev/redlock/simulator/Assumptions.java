@@ -1,6 +1,6 @@
 package dev.redlock.simulator;
 
-import dev.redlock.protocol.Times;
+import dev.redlock.internal.protocol.Times;
 
 /**
  * Which assumptions have held so far in a run. A promise is checked for as long as its own hold,

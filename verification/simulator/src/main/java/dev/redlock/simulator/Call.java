@@ -1,13 +1,14 @@
 package dev.redlock.simulator;
 
-import dev.redlock.protocol.Claim;
-import dev.redlock.protocol.Limits;
+import dev.redlock.LockMode;
+import dev.redlock.internal.protocol.Limits;
+import dev.redlock.internal.protocol.LockSpec;
 
 /** One acquisition, as its caller sees it. Times are true times. */
 final class Call {
 
   final ClientProcess process;
-  final Claim claim;
+  final LockSpec claim;
   final Limits limits;
   final long calledAt;
 
@@ -17,7 +18,7 @@ final class Call {
   /** Whether it stands in the nodes' queues itself, and not behind others of its client. */
   boolean queuesItself;
 
-  Call(ClientProcess process, Claim claim, Limits limits, long calledAt) {
+  Call(ClientProcess process, LockSpec claim, Limits limits, long calledAt) {
     this.process = process;
     this.claim = claim;
     this.limits = limits;
@@ -27,7 +28,7 @@ final class Call {
   /** Whether the two cannot both be served, leaving aside how many permits there are. */
   boolean excludes(Call other) {
     boolean share =
-        claim.mode() != Claim.Mode.EXCLUSIVE
+        claim.mode() != LockMode.EXCLUSIVE
             && claim.mode() == other.claim.mode()
             && claim.capacity() == other.claim.capacity();
     return !share && claim.names().stream().anyMatch(other.claim.names()::contains);

@@ -1,14 +1,14 @@
 package dev.redlock.simulator;
 
-import static dev.redlock.protocol.Times.MILLI;
+import static dev.redlock.internal.protocol.Times.MILLI;
 
-import dev.redlock.protocol.Health;
-import dev.redlock.protocol.Hold;
-import dev.redlock.protocol.Limits;
-import dev.redlock.protocol.Loss;
-import dev.redlock.protocol.Outcome;
-import dev.redlock.protocol.Times;
-import dev.redlock.protocol.Waiter;
+import dev.redlock.LossReason;
+import dev.redlock.internal.protocol.Health;
+import dev.redlock.internal.protocol.Hold;
+import dev.redlock.internal.protocol.Limits;
+import dev.redlock.internal.protocol.Outcome;
+import dev.redlock.internal.protocol.Times;
+import dev.redlock.internal.protocol.Waiter;
 import java.util.List;
 
 /** One thread of an application: it thinks, acquires, works and releases, over and over. */
@@ -124,7 +124,7 @@ final class Caller {
       }
 
       @Override
-      public void lost(Loss loss) {
+      public void lost(LossReason loss) {
         world.note(() -> lease + " is lost: " + loss);
         world.promises.lost(lease);
         world.service.lost(lease, loss);

@@ -1,13 +1,13 @@
 package dev.redlock.simulator;
 
-import static dev.redlock.protocol.Times.MILLI;
+import static dev.redlock.internal.protocol.Times.MILLI;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.redlock.protocol.Client;
-import dev.redlock.protocol.Environment;
-import dev.redlock.protocol.Owners;
-import dev.redlock.redis.Deployment;
-import dev.redlock.redis.Link;
+import dev.redlock.internal.node.NodeGroup;
+import dev.redlock.internal.node.NodeLink;
+import dev.redlock.internal.protocol.Client;
+import dev.redlock.internal.protocol.Environment;
+import dev.redlock.internal.protocol.Owners;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +18,7 @@ final class ClientProcess implements Environment {
   private static final long HOUR = 3_600_000 * MILLI;
 
   final Client client;
-  final Deployment deployment;
+  final NodeGroup deployment;
   final List<Route> routes = new ArrayList<>();
   final List<Caller> callers = new ArrayList<>();
   final String channel;
@@ -48,14 +48,14 @@ final class ClientProcess implements Environment {
     leaseTime = plan.lease / (plan.mixedSettings ? dice.pick(1, 1, 3) : 1);
     nodeTimeout = Math.min(leaseTime / 3, 500 * MILLI);
     long maxLeaseTime = plan.lease + (plan.mixedSettings && dice.oneIn(4) ? plan.lease / 4 : 0);
-    deployment = new Deployment(maxLeaseTime, nodeTimeout, false);
+    deployment = new NodeGroup(maxLeaseTime, nodeTimeout, false);
 
     String id = name + "_".repeat(16 - name.length());
     channel = new String(World.KEYS.channel(id), ISO_8859_1);
-    List<Link> links = new ArrayList<>();
+    List<NodeLink> links = new ArrayList<>();
     client = new Client(this, links, new Owners("host", number, id), leaseTime, nodeTimeout);
     for (Node node : world.nodes) {
-      Link link = new Link(this, deployment, links.size(), node.toString(), this::tell);
+      NodeLink link = new NodeLink(this, deployment, links.size(), node.toString(), this::tell);
       links.add(link);
       routes.add(new Route(world, this, node, link));
     }
@@ -172,7 +172,7 @@ final class ClientProcess implements Environment {
     return world.dice.between(0, bound - 1);
   }
 
-  private void tell(Link link) {
+  private void tell(NodeLink link) {
     world.detail(() -> name + " finds that " + link.name() + " " + link.health().detail());
   }
 

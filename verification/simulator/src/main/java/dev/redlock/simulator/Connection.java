@@ -1,10 +1,11 @@
 package dev.redlock.simulator;
 
-import dev.redlock.protocol.Health;
-import dev.redlock.protocol.Reply;
-import dev.redlock.redis.Batch;
-import dev.redlock.redis.Response;
-import dev.redlock.redis.Wire;
+import dev.redlock.NodeStatus;
+import dev.redlock.internal.node.Wire;
+import dev.redlock.internal.protocol.Health;
+import dev.redlock.internal.protocol.Reply;
+import dev.redlock.internal.script.Batch;
+import dev.redlock.internal.script.Response;
 import dev.redlock.simulator.standin.Server;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,7 +85,7 @@ final class Connection implements Wire {
     toClient(
         replies,
         () -> {
-          route.link.disconnected(this, new Health(Health.Condition.UNREACHABLE, "was reset"));
+          route.link.disconnected(this, new Health(NodeStatus.State.UNREACHABLE, "was reset"));
           close();
         });
   }
@@ -136,7 +137,7 @@ final class Connection implements Wire {
       }
       for (Reply reply : report.replies()) {
         if (reply instanceof Reply.Failed failed
-            && failed.cause().condition() != Health.Condition.RESTART_WAIT) {
+            && failed.cause().state() != NodeStatus.State.RESTART_WAIT) {
           requireInjected(failed.cause().detail());
         }
       }

@@ -1,7 +1,7 @@
 package dev.redlock.simulator;
 
-import dev.redlock.protocol.Claim;
-import dev.redlock.protocol.Hold;
+import dev.redlock.LockMode;
+import dev.redlock.internal.protocol.Hold;
 
 /** What is remembered of a lease, for the whole run. Times are true times unless they say so. */
 final class Lease {
@@ -51,17 +51,17 @@ final class Lease {
   }
 
   boolean sharesSemaphoreWith(Lease other) {
-    return call.claim.mode() == Claim.Mode.PERMIT && call.claim.equals(other.call.claim);
+    return call.claim.mode() == LockMode.PERMIT && call.claim.equals(other.call.claim);
   }
 
   boolean conflictsWith(Lease other) {
     return call.excludes(other.call)
-        || (sharesSemaphoreWith(other) && hold.seat().slot() == other.hold.seat().slot());
+        || (sharesSemaphoreWith(other) && hold.holder().slot() == other.hold.holder().slot());
   }
 
   @Override
   public String toString() {
-    int slot = hold.seat().slot();
+    int slot = hold.holder().slot();
     return call + (slot < 0 ? "" : ", slot " + slot + ",") + " with " + Words.token(hold.token());
   }
 }

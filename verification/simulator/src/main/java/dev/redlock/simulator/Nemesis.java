@@ -1,9 +1,9 @@
 package dev.redlock.simulator;
 
-import static dev.redlock.protocol.Times.MILLI;
+import static dev.redlock.internal.protocol.Times.MILLI;
 
-import dev.redlock.protocol.Op;
-import dev.redlock.protocol.Reply;
+import dev.redlock.internal.protocol.Op;
+import dev.redlock.internal.protocol.Reply;
 import dev.redlock.simulator.standin.Keyspace;
 import dev.redlock.simulator.standin.Server;
 import java.util.ArrayList;
@@ -257,7 +257,7 @@ final class Nemesis {
     lease.keptUntil = 0;
     ClientProcess operator = dice.pick(world.processes);
     long sentAt = world.now();
-    Op op = new Op.Revoke(lease.hold.seat(), operator.deployment.restartWaitMillis());
+    Op op = new Op.Revoke(lease.hold.holder(), operator.deployment.restartWaitMillis());
     operator.later(
         0,
         () ->

@@ -1,9 +1,9 @@
 package dev.redlock.simulator;
 
-import static dev.redlock.protocol.Times.MILLI;
+import static dev.redlock.internal.protocol.Times.MILLI;
 
-import dev.redlock.protocol.Claim;
-import dev.redlock.protocol.Times;
+import dev.redlock.internal.protocol.LockSpec;
+import dev.redlock.internal.protocol.Times;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,16 +13,16 @@ import java.util.List;
  */
 final class Plan {
 
-  private static final List<Claim> CLAIMS =
+  private static final List<LockSpec> CLAIMS =
       List.of(
-          Claim.exclusive(List.of("a")),
-          Claim.fair("a"),
-          Claim.read("a"),
-          Claim.permit("a", 2),
-          Claim.permit("a", 3),
-          Claim.exclusive(List.of("b")),
-          Claim.exclusive(List.of("a", "b")),
-          Claim.exclusive(List.of("b", "c")));
+          LockSpec.exclusive(List.of("a")),
+          LockSpec.fair("a"),
+          LockSpec.read("a"),
+          LockSpec.permit("a", 2),
+          LockSpec.permit("a", 3),
+          LockSpec.exclusive(List.of("b")),
+          LockSpec.exclusive(List.of("a", "b")),
+          LockSpec.exclusive(List.of("b", "c")));
 
   /** Indexes into {@link #CLAIMS}. */
   private static final int[][] MIXES = {
@@ -46,7 +46,7 @@ final class Plan {
   final int clients;
   final int threads;
   final int calls;
-  final List<Claim> claims = new ArrayList<>();
+  final List<LockSpec> claims = new ArrayList<>();
   final List<Fault> faults = new ArrayList<>();
 
   /** The longest lease time of any client, and the least maxLeaseTime. */

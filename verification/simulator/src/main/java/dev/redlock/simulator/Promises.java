@@ -1,10 +1,10 @@
 package dev.redlock.simulator;
 
-import dev.redlock.protocol.Hold;
-import dev.redlock.protocol.Limits;
-import dev.redlock.protocol.Op;
-import dev.redlock.protocol.Place;
-import dev.redlock.protocol.Times;
+import dev.redlock.internal.protocol.Hold;
+import dev.redlock.internal.protocol.Limits;
+import dev.redlock.internal.protocol.Op;
+import dev.redlock.internal.protocol.QueuePosition;
+import dev.redlock.internal.protocol.Times;
 import dev.redlock.simulator.Tally.Event;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,7 +17,7 @@ import java.util.Set;
 /** Checks safety. It judges by what callers are told, and never looks into a node. */
 final class Promises {
 
-  private record Request(long at, Place place) {}
+  private record Request(long at, QueuePosition place) {}
 
   final List<Lease> leases = new ArrayList<>();
 
@@ -32,15 +32,16 @@ final class Promises {
   void sent(List<Op> ops) {
     for (Op op : ops) {
       if (op instanceof Op.Grant grant) {
-        requests.putIfAbsent(grant.seat().owner(), new Request(world.now(), grant.place()));
-      } else if (op instanceof Op.Confirm confirm && confirmedOwners.add(confirm.seat().owner())) {
+        requests.putIfAbsent(grant.holder().owner(), new Request(world.now(), grant.position()));
+      } else if (op instanceof Op.Confirm confirm
+          && confirmedOwners.add(confirm.holder().owner())) {
         world.tally.count(Event.CONFIRM_ROUNDS);
       }
     }
   }
 
   Lease acquired(Call call, Hold hold) {
-    Request request = Objects.requireNonNull(requests.get(hold.seat().owner()));
+    Request request = Objects.requireNonNull(requests.get(hold.holder().owner()));
     Lease lease = new Lease(call, hold, request.at(), world.now());
     world.note(() -> lease + " is acquired, valid for " + Words.millis(hold.remaining()));
     world.tally.countLease(call.claim);
@@ -58,7 +59,7 @@ final class Promises {
         checkHoldAtLeast(earlier, lease);
       }
     }
-    world.service.served(lease, request.place().equals(Place.HAND_OFF));
+    world.service.served(lease, request.place().equals(QueuePosition.HAND_OFF));
     leases.add(lease);
     return lease;
   }

@@ -1,10 +1,11 @@
 package dev.redlock.simulator;
 
-import static dev.redlock.protocol.Times.MILLI;
+import static dev.redlock.internal.protocol.Times.MILLI;
 
-import dev.redlock.protocol.Health;
-import dev.redlock.redis.Link;
-import dev.redlock.redis.Response;
+import dev.redlock.NodeStatus;
+import dev.redlock.internal.node.NodeLink;
+import dev.redlock.internal.protocol.Health;
+import dev.redlock.internal.script.Response;
 import org.jspecify.annotations.Nullable;
 
 /** The network between one client and one node, and the loop that keeps them connected. */
@@ -12,7 +13,7 @@ final class Route {
 
   final ClientProcess process;
   final Node node;
-  final Link link;
+  final NodeLink link;
 
   private final World world;
   private final long usualLatency;
@@ -23,7 +24,7 @@ final class Route {
   private long pause;
   private boolean acquainted;
 
-  Route(World world, ClientProcess process, Node node, Link link) {
+  Route(World world, ClientProcess process, Node node, NodeLink link) {
     this.world = world;
     this.process = process;
     this.node = node;
@@ -84,7 +85,7 @@ final class Route {
   }
 
   private void fail(String why) {
-    link.unreachable(new Health(Health.Condition.UNREACHABLE, why));
+    link.unreachable(new Health(NodeStatus.State.UNREACHABLE, why));
     reconnect();
   }
 }

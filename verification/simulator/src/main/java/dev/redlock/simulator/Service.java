@@ -1,14 +1,14 @@
 package dev.redlock.simulator;
 
-import static dev.redlock.protocol.Times.MILLI;
+import static dev.redlock.internal.protocol.Times.MILLI;
 
-import dev.redlock.protocol.Claim.Mode;
-import dev.redlock.protocol.Limits;
-import dev.redlock.protocol.Loss;
-import dev.redlock.protocol.Op;
-import dev.redlock.protocol.Outcome;
-import dev.redlock.protocol.Place;
-import dev.redlock.protocol.Reply;
+import dev.redlock.LockMode;
+import dev.redlock.LossReason;
+import dev.redlock.internal.protocol.Limits;
+import dev.redlock.internal.protocol.Op;
+import dev.redlock.internal.protocol.Outcome;
+import dev.redlock.internal.protocol.QueuePosition;
+import dev.redlock.internal.protocol.Reply;
 import dev.redlock.simulator.Tally.Event;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -90,10 +90,10 @@ final class Service {
       if (ops.get(i) instanceof Op.Leave leave) {
         queued.remove(leave.waiter());
       } else if (ops.get(i) instanceof Op.Grant grant) {
-        List<String> names = grant.claim().names();
-        if (grant.claim().fair() && grant.place().queued()) {
-          queued.put(grant.place().waiter(), names.get(0));
-        } else if (grant.place().equals(Place.HAND_OFF)
+        List<String> names = grant.spec().names();
+        if (grant.spec().fair() && grant.position().queued()) {
+          queued.put(grant.position().waiter(), names.get(0));
+        } else if (grant.position().equals(QueuePosition.HAND_OFF)
             && replies.get(i) instanceof Reply.Granted
             && names.stream().anyMatch(queued::containsValue)) {
           throw new Violation("order", node + " let a hand-off pass a fair waiter");
@@ -124,8 +124,8 @@ final class Service {
     lease.goneBy = Math.max(world.now(), kept) + (expires ? POLL : 0);
   }
 
-  void lost(Lease lease, Loss loss) {
-    if (calm && loss != Loss.HOLD_LIMIT && !lease.prolongedTooLate) {
+  void lost(Lease lease, LossReason loss) {
+    if (calm && loss != LossReason.HOLD_LIMIT && !lease.prolongedTooLate) {
       throw new Violation("service", lease + " was lost on sound nodes: " + loss);
     }
   }
@@ -134,7 +134,8 @@ final class Service {
     for (Call passed : waiting) {
       boolean mayPass =
           (handOff && !passed.claim.fair())
-              || (passed.claim.mode() == Mode.PERMIT && lease.call.claim.mode() == Mode.PERMIT);
+              || (passed.claim.mode() == LockMode.PERMIT
+                  && lease.call.claim.mode() == LockMode.PERMIT);
       if (passed.queuesItself && passed.excludes(lease.call) && !mayPass) {
         world.tally.count(Event.PAIRS_CHECKED_FOR_ORDER);
         long lead = lease.call.lineSince - passed.calledAt;

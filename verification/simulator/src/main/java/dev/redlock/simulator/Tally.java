@@ -1,6 +1,6 @@
 package dev.redlock.simulator;
 
-import dev.redlock.protocol.Claim;
+import dev.redlock.internal.protocol.LockSpec;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,7 +49,7 @@ final class Tally {
     add(what, 1);
   }
 
-  void countLease(Claim claim) {
+  void countLease(LockSpec claim) {
     count(Event.LEASES);
     count(
         switch (claim.mode()) {

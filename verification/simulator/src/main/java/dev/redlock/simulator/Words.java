@@ -1,12 +1,12 @@
 package dev.redlock.simulator;
 
-import dev.redlock.protocol.Claim;
-import dev.redlock.protocol.Limits;
-import dev.redlock.protocol.Op;
-import dev.redlock.protocol.Reply;
-import dev.redlock.protocol.Times;
-import dev.redlock.redis.Batch;
-import dev.redlock.redis.Response;
+import dev.redlock.internal.protocol.Limits;
+import dev.redlock.internal.protocol.LockSpec;
+import dev.redlock.internal.protocol.Op;
+import dev.redlock.internal.protocol.Reply;
+import dev.redlock.internal.protocol.Times;
+import dev.redlock.internal.script.Batch;
+import dev.redlock.internal.script.Response;
 import dev.redlock.simulator.standin.Keyspace;
 import java.util.Locale;
 import java.util.StringJoiner;
@@ -33,7 +33,7 @@ final class Words {
     return key.name().replace('\u00ff', '~');
   }
 
-  static String of(Claim claim) {
+  static String of(LockSpec claim) {
     String names = String.join("+", claim.names());
     return switch (claim.mode()) {
       case EXCLUSIVE -> (claim.fair() ? "fair lock " : "lock ") + names;
@@ -63,12 +63,12 @@ final class Words {
   }
 
   private static String of(Op op) {
-    String words = op.getClass().getSimpleName() + " " + of(op.claim());
+    String words = op.getClass().getSimpleName() + " " + of(op.spec());
     if (op instanceof Op.Owned owned) {
-      words += " as " + owner(owned.seat().owner());
+      words += " as " + owner(owned.holder().owner());
     }
-    if (op instanceof Op.Grant grant && grant.place().ticket() != 0) {
-      words += " with ticket " + grant.place().ticket() + " " + grant.place().waiter();
+    if (op instanceof Op.Grant grant && grant.position().ticket() != 0) {
+      words += " with ticket " + grant.position().ticket() + " " + grant.position().waiter();
     }
     return words;
   }

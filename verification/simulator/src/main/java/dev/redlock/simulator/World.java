@@ -1,9 +1,9 @@
 package dev.redlock.simulator;
 
-import static dev.redlock.protocol.Times.MILLI;
+import static dev.redlock.internal.protocol.Times.MILLI;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.redlock.redis.Keys;
+import dev.redlock.internal.script.Keys;
 import dev.redlock.simulator.standin.Keyspace;
 import java.util.ArrayList;
 import java.util.List;

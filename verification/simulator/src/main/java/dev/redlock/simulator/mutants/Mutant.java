@@ -44,7 +44,8 @@ record Mutant(String name, List<Edit> edits) {
     Map<Path, String> files = new LinkedHashMap<>();
     for (String kind : List.of("java", "resources")) {
       Path folder = root.resolve("redlock-core/src/main").resolve(kind);
-      for (String part : List.of("dev/redlock/protocol", "dev/redlock/redis")) {
+      for (String name : List.of("protocol", "node", "script")) {
+        String part = "dev/redlock/internal/" + name;
         if (Files.isDirectory(folder.resolve(part))) {
           try (Stream<Path> paths = Files.list(folder.resolve(part))) {
             for (Path path : paths.sorted().toList()) {

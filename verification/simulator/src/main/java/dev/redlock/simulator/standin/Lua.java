@@ -1,6 +1,6 @@
 package dev.redlock.simulator.standin;
 
-import dev.redlock.redis.ServerError;
+import dev.redlock.internal.script.ServerError;
 import java.io.ByteArrayInputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

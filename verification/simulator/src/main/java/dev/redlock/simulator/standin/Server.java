@@ -2,7 +2,7 @@ package dev.redlock.simulator.standin;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.redlock.redis.ServerError;
+import dev.redlock.internal.script.ServerError;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,11 @@
 package dev.redlock.simulator.standin;
 
-import dev.redlock.protocol.Claim;
-import dev.redlock.protocol.Op;
-import dev.redlock.protocol.Place;
-import dev.redlock.protocol.Seat;
-import dev.redlock.redis.Batch;
+import dev.redlock.LockMode;
+import dev.redlock.internal.protocol.Holder;
+import dev.redlock.internal.protocol.LockSpec;
+import dev.redlock.internal.protocol.Op;
+import dev.redlock.internal.protocol.QueuePosition;
+import dev.redlock.internal.script.Batch;
 import dev.redlock.simulator.Dice;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,18 +13,18 @@ import java.util.List;
 /** Batches that no sane client would send in this order, on few enough names that they collide. */
 final class RandomBatches {
 
-  private static final List<Claim> CLAIMS =
+  private static final List<LockSpec> CLAIMS =
       List.of(
-          Claim.exclusive(List.of("a")),
-          Claim.exclusive(List.of("a", "é")),
-          Claim.fair("é"),
-          Claim.read("a"),
-          Claim.read("b"),
-          Claim.permit("b", 2),
-          Claim.permit("c", 3));
+          LockSpec.exclusive(List.of("a")),
+          LockSpec.exclusive(List.of("a", "é")),
+          LockSpec.fair("é"),
+          LockSpec.read("a"),
+          LockSpec.read("b"),
+          LockSpec.permit("b", 2),
+          LockSpec.permit("c", 3));
 
   private final Dice dice;
-  private final List<Seat> seats = new ArrayList<>();
+  private final List<Holder> seats = new ArrayList<>();
 
   RandomBatches(Dice dice) {
     this.dice = dice;
@@ -43,11 +44,11 @@ final class RandomBatches {
     long token = nowMicros + dice.pick(-1, 0, 1, 1) * (long) dice.pick(7, 1_000_000, 1_000_001);
     int kind = dice.below(12);
     if (kind < 4 || seats.isEmpty()) {
-      Seat seat = newSeat();
-      return new Op.Grant(seat, ttl, dice.oneIn(10) ? 5 : token, place(seat.claim()));
+      Holder seat = newSeat();
+      return new Op.Grant(seat, ttl, dice.oneIn(10) ? 5 : token, place(seat.spec()));
     }
-    Seat seat = seats.get(Math.max(0, seats.size() - 1 - dice.below(8)));
-    Claim claim = seat.claim();
+    Holder seat = seats.get(Math.max(0, seats.size() - 1 - dice.below(8)));
+    LockSpec claim = seat.spec();
     return switch (kind) {
       case 4 -> new Op.Confirm(seat, token);
       case 5, 6 -> new Op.Renew(seat, ttl, token);
@@ -56,24 +57,26 @@ final class RandomBatches {
       default ->
           dice.oneIn(2)
               ? new Op.Revoke(seat, ttl)
-              : new Op.Inspect(Claim.exclusive(claim.names().subList(0, 1)));
+              : new Op.Inspect(LockSpec.exclusive(claim.names().subList(0, 1)));
     };
   }
 
-  private Seat newSeat() {
-    Claim claim = dice.pick(CLAIMS);
-    int slot = claim.mode() == Claim.Mode.PERMIT ? dice.below(claim.capacity()) : Seat.NO_SLOT;
-    seats.add(new Seat(claim, "h/1/0123456789abcdef/" + seats.size() + "/0", slot));
+  private Holder newSeat() {
+    LockSpec claim = dice.pick(CLAIMS);
+    int slot = claim.mode() == LockMode.PERMIT ? dice.below(claim.capacity()) : Holder.NO_SLOT;
+    seats.add(new Holder(claim, "h/1/0123456789abcdef/" + seats.size() + "/0", slot));
     return seats.get(seats.size() - 1);
   }
 
-  private Place place(Claim claim) {
+  private QueuePosition place(LockSpec claim) {
     long ticket = dice.between(1, 12);
-    Place queued = new Place(waiter(claim), ticket, claim.fair() ? ticket + dice.below(3) : 0);
-    return dice.pick(List.of(Place.NONE, Place.NONE, Place.HAND_OFF, queued));
+    QueuePosition queued =
+        new QueuePosition(waiter(claim), ticket, claim.fair() ? ticket + dice.below(3) : 0);
+    return dice.pick(
+        List.of(QueuePosition.NONE, QueuePosition.NONE, QueuePosition.HAND_OFF, queued));
   }
 
-  private String waiter(Claim claim) {
+  private String waiter(LockSpec claim) {
     char kind =
         switch (claim.mode()) {
           case EXCLUSIVE -> claim.fair() ? 'f' : 'x';

@@ -2,14 +2,14 @@ package dev.redlock.simulator.standin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.redlock.protocol.Claim;
-import dev.redlock.protocol.Op;
-import dev.redlock.protocol.Place;
-import dev.redlock.protocol.Reply;
-import dev.redlock.protocol.Seat;
-import dev.redlock.redis.Batch;
-import dev.redlock.redis.Keys;
-import dev.redlock.redis.Response;
+import dev.redlock.internal.protocol.Holder;
+import dev.redlock.internal.protocol.LockSpec;
+import dev.redlock.internal.protocol.Op;
+import dev.redlock.internal.protocol.QueuePosition;
+import dev.redlock.internal.protocol.Reply;
+import dev.redlock.internal.script.Batch;
+import dev.redlock.internal.script.Keys;
+import dev.redlock.internal.script.Response;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -38,20 +38,21 @@ class RareScheduleTest {
   void aQueueEntryWhoseExpiryWasEvictedDoesNotBlockTheLock() {
     send(List.of(), "id:0 empty");
     nowMillis += WAIT_MILLIS;
-    Seat seat = new Seat(Claim.exclusive(List.of("a")), "gone", Seat.NO_SLOT);
-    send(List.of(new Op.Grant(seat, 1, 1, new Place("x0123456789abcdef1", 1, 0))), "");
+    Holder seat = new Holder(LockSpec.exclusive(List.of("a")), "gone", Holder.NO_SLOT);
+    send(List.of(new Op.Grant(seat, 1, 1, new QueuePosition("x0123456789abcdef1", 1, 0))), "");
     nowMillis += 10;
 
     server.evict(new Keyspace.Key("a\u00ffalive", 0));
 
-    Op next = new Op.Grant(new Seat(seat.claim(), "next", Seat.NO_SLOT), 1, 1, Place.NONE);
+    Op next =
+        new Op.Grant(new Holder(seat.spec(), "next", Holder.NO_SLOT), 1, 1, QueuePosition.NONE);
     assertThat(send(List.of(next), "").replies().get(0)).isInstanceOf(Reply.Granted.class);
   }
 
   private long nextToken() {
-    Seat seat = new Seat(Claim.exclusive(List.of("a")), "owner", Seat.NO_SLOT);
+    Holder seat = new Holder(LockSpec.exclusive(List.of("a")), "owner", Holder.NO_SLOT);
     for (int tries = 0; tries < 30; tries++, nowMillis += WAIT_MILLIS / 10) {
-      List<Op> grant = List.of(new Op.Grant(seat, WAIT_MILLIS, 1, Place.NONE));
+      List<Op> grant = List.of(new Op.Grant(seat, WAIT_MILLIS, 1, QueuePosition.NONE));
       if (send(grant, "").replies().get(0) instanceof Reply.Granted granted) {
         return granted.token();
       }

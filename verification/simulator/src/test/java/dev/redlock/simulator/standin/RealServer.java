@@ -3,7 +3,7 @@ package dev.redlock.simulator.standin;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.redlock.redis.ServerError;
+import dev.redlock.internal.script.ServerError;
 import dev.redlock.testkit.RedisNode;
 import dev.redlock.testkit.RedisNodes;
 import java.io.IOException;

@@ -5,11 +5,11 @@ import static dev.redlock.simulator.standin.RealServer.words;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.redlock.protocol.Reply;
-import dev.redlock.redis.Batch;
-import dev.redlock.redis.Keys;
-import dev.redlock.redis.Response;
-import dev.redlock.redis.ServerError;
+import dev.redlock.internal.protocol.Reply;
+import dev.redlock.internal.script.Batch;
+import dev.redlock.internal.script.Keys;
+import dev.redlock.internal.script.Response;
+import dev.redlock.internal.script.ServerError;
 import dev.redlock.simulator.Dice;
 import dev.redlock.testkit.ReservedPort;
 import java.io.IOException;

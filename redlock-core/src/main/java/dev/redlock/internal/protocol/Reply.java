@@ -1,0 +1,37 @@
+package dev.redlock.internal.protocol;
+
+import java.util.List;
+
+/** One node's answer to one operation. Times are in milliseconds, and negative for "never". */
+public sealed interface Reply {
+
+  /** A grant. {@code highestTicket} is known only where the caller was queued. */
+  record Granted(long token, long highestTicket) implements Reply {}
+
+  /** Any other operation took effect. */
+  record Done() implements Reply {}
+
+  /**
+   * Somebody else stands in the way.
+   *
+   * @param holder what stands there; empty where the queue is the cause
+   * @param permits the size of the semaphore that fills the key, or 0
+   * @param retry when the cause expires
+   * @param takenSlots where only the chosen slot is the cause, all that are taken
+   */
+  record Refused(
+      String holder, int permits, long retry, long highestTicket, List<Integer> takenSlots)
+      implements Reply {}
+
+  /** The owner has been revoked. */
+  record Revoked() implements Reply {}
+
+  /** A name's holders, and how many waiters are queued. */
+  record Seen(List<Occupant> holders, int waiters) implements Reply {}
+
+  /** No usable answer. The operation may or may not have taken effect. */
+  record Failed(Health cause) implements Reply {}
+
+  /** A holder as a node shows it. {@code token} is 0 for another kind of client. */
+  record Occupant(Holder holder, long token, long timeLeft) {}
+}

@@ -1,0 +1,121 @@
+package dev.redlock.internal.protocol;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One operation sent to the nodes, and their replies. A reply counts once, in its own round. */
+public final class Round {
+
+  private final Op op;
+  private final List<? extends Node> nodes;
+  private final @Nullable Reply[] replies;
+  private final @Nullable TouchedNodes touchedNodes;
+  private final Predicate<Round> judge;
+  private int pending; // a bit for each node
+  private boolean decided;
+
+  /** {@code judge} sees the round after each reply, until it returns true. */
+  Round(
+      List<? extends Node> nodes,
+      Op op,
+      @Nullable TouchedNodes touchedNodes,
+      Predicate<Round> judge) {
+    this.op = op;
+    this.nodes = nodes;
+    this.replies = new Reply[nodes.size()];
+    this.touchedNodes = touchedNodes;
+    this.judge = judge;
+  }
+
+  Round sendToAll() {
+    return sendTo((1 << nodes.size()) - 1);
+  }
+
+  Round sendTo(int nodeBits) {
+    pending = nodeBits;
+    for (int node = 0; node < replies.length; node++) {
+      if (isPending(node)) {
+        nodes.get(node).send(this);
+      }
+    }
+    return this;
+  }
+
+  /** What the nodes are asked. */
+  public Op op() {
+    return op;
+  }
+
+  /** Whether the owner has let go, so that the operation must not land behind its release. */
+  public boolean isAbandoned() {
+    return touchedNodes != null && touchedNodes.isErased();
+  }
+
+  /** Whether further replies change nothing. */
+  public boolean isDecided() {
+    return decided;
+  }
+
+  /** Notes that the operation is leaving for a node, which will then need the release. */
+  public void leavesFor(int node) {
+    if (touchedNodes != null) {
+      touchedNodes.touch(node);
+    }
+  }
+
+  /** Takes a node's reply. Any later one from that node is ignored. */
+  public void answer(int node, Reply reply) {
+    if (isPending(node)) {
+      pending &= ~(1 << node);
+      replies[node] = reply;
+      decided = decided || judge.test(this);
+    }
+  }
+
+  /** A node's reply, if it has come. */
+  public @Nullable Reply reply(int node) {
+    return replies[node];
+  }
+
+  /** Each node's part: its failure in this round, or else what was last heard of it. */
+  public List<Health> causes() {
+    List<Health> causes = new ArrayList<>();
+    for (int node = 0; node < replies.length; node++) {
+      causes.add(
+          replies[node] instanceof Reply.Failed failed ? failed.cause() : nodes.get(node).health());
+    }
+    return causes;
+  }
+
+  int size() {
+    return replies.length;
+  }
+
+  /** Whether the round has yet to hear from a node. */
+  public boolean isPending(int node) {
+    return (pending & 1 << node) != 0;
+  }
+
+  int pendingBits() {
+    return pending;
+  }
+
+  int bitsOf(Class<? extends Reply> kind) {
+    int bits = 0;
+    for (int node = 0; node < replies.length; node++) {
+      bits |= kind.isInstance(replies[node]) ? 1 << node : 0;
+    }
+    return bits;
+  }
+
+  /** How many replies are of one kind. */
+  public int count(Class<? extends Reply> kind) {
+    return Integer.bitCount(bitsOf(kind));
+  }
+
+  Vote vote(int yes) {
+    return Vote.of(yes, Integer.bitCount(pending), replies.length);
+  }
+}

@@ -1,0 +1,36 @@
+package dev.redlock.internal.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.redlock.internal.script.Keys;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Lists the names under the prefix on one node, without blocking it. */
+public final class LockNames {
+
+  private LockNames() {}
+
+  /** Scans on a connection of its own. */
+  public static Set<String> scan(Connector connector, Keys keys) throws NodeException {
+    Set<String> names = new HashSet<>();
+    try (Session session = connector.open()) {
+      String cursor = "0";
+      do {
+        List<?> page =
+            (List<?>)
+                session.call(
+                    "SCAN", cursor, "MATCH", keys.pattern(), "COUNT", 1000, "TYPE", "string");
+        cursor = new String((byte[]) page.get(0), UTF_8);
+        for (Object key : (List<?>) page.get(1)) {
+          String name = keys.nameOf((byte[]) key);
+          if (name != null) {
+            names.add(name);
+          }
+        }
+      } while (!cursor.equals("0"));
+    }
+    return names;
+  }
+}

@@ -1,9 +1,0 @@
-/**
- * Votes, tokens, validity, renewal and waiting, as a state machine with no sockets, threads or
- * system clock. Every call into it comes from one step of its {@link
- * dev.redlock.protocol.Environment} at a time, unless a method says otherwise.
- */
-@NullMarked
-package dev.redlock.protocol;
-
-import org.jspecify.annotations.NullMarked;

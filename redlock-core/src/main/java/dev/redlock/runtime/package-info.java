@@ -1,5 +1,0 @@
-/** The threads and the clock that the protocol runs on in production. */
-@NullMarked
-package dev.redlock.runtime;
-
-import org.jspecify.annotations.NullMarked;
