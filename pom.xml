@@ -45,6 +45,8 @@
     <errorprone.args>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone.args>
     <!-- Tests are short and share their cores with the servers, so the optimizing compiler only costs. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- scripts/test-slow runs these. -->
+    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <dependencyManagement>
