@@ -90,7 +90,7 @@ public class DefaultAdmin implements RedlockAdmin {
 
   /** A doctor for this client's nodes. */
   public Doctor doctor() {
-    return new Doctor(engine.settings, engine.keys, engine.links, engine.connectors);
+    return new Doctor(engine.settings, engine.transport);
   }
 
   @Override
@@ -111,7 +111,7 @@ public class DefaultAdmin implements RedlockAdmin {
       Health health = engine.links.get(node).health();
       if (health.state() != NodeStatus.State.UNREACHABLE) {
         try {
-          names.addAll(LockNames.scan(engine.connectors.get(node), engine.keys));
+          names.addAll(LockNames.scan(engine.transport.connectors().get(node)));
           scanned++;
         } catch (NodeException e) {
           health = e.health();

@@ -12,10 +12,7 @@ import dev.redlock.internal.protocol.Owners;
 import dev.redlock.internal.protocol.Times;
 import dev.redlock.internal.runtime.Callbacks;
 import dev.redlock.internal.runtime.ProtocolLoop;
-import dev.redlock.internal.script.Keys;
-import dev.redlock.internal.transport.Connections;
-import dev.redlock.internal.transport.Connector;
-import dev.redlock.internal.transport.NodeUri;
+import dev.redlock.internal.transport.Transport;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.SecureRandom;
@@ -34,10 +31,9 @@ final class Engine implements AutoCloseable {
 
   final Settings settings;
   final ProtocolLoop loop = new ProtocolLoop();
-  final Keys keys;
   final NodeGroup group;
-  final List<NodeLink> links = new ArrayList<>();
-  final List<Connector> connectors = new ArrayList<>();
+  final Transport transport;
+  final List<NodeLink> links;
   final Client client;
   final Events events;
 
@@ -50,30 +46,23 @@ final class Engine implements AutoCloseable {
   /** Interrupts work under a lost lease, which must not wait even for other news of losses. */
   final Callbacks interrupts = new Callbacks(loop, "interrupt", MAX_CALLBACK_THREADS, false);
 
-  private final List<Connections> connections = new ArrayList<>();
+  private final String id = newClientId();
   private final AtomicBoolean closed = new AtomicBoolean();
 
   Engine(Settings settings) {
     this.settings = settings;
     long nodeTimeout = settings.nodeTimeout().toNanos();
-    keys = new Keys(settings.keyPrefix());
     group = new NodeGroup(settings.maxLeaseTime().toNanos(), nodeTimeout, settings.adminOnly());
     events = new Events(loop, settings.listeners());
-    String id = newClientId();
+    transport = new Transport(loop, settings, group, events::nodeChanged);
+    links = transport.links();
     Owners owners = new Owners(hostName(), ProcessHandle.current().pid(), id);
     client = new Client(loop, links, owners, settings.leaseTime().toNanos(), nodeTimeout);
-    for (NodeUri uri : settings.nodes()) {
-      NodeLink link = new NodeLink(loop, group, links.size(), uri.toString(), events::nodeChanged);
-      Connector connector = new Connector(uri, settings.sslContext(), nodeTimeout / Times.MILLI);
-      links.add(link);
-      connectors.add(connector);
-      connections.add(new Connections(loop, connector, link, client, keys, id, nodeTimeout));
-    }
   }
 
   void start() {
     loop.start();
-    connections.forEach(node -> node.start(!settings.adminOnly()));
+    transport.start(client, id);
   }
 
   int quorum() {
@@ -132,7 +121,7 @@ final class Engine implements AutoCloseable {
     // A release returns at its quorum; the other nodes should get it too.
     awaitUpTo(settings.nodeTimeout().toNanos(), () -> links.stream().allMatch(NodeLink::isDrained));
     loop.run(events::close);
-    connections.forEach(Connections::close);
+    transport.close();
     loop.close();
     continuations.close();
     losses.close();

@@ -63,7 +63,7 @@ final class Startup {
 
   /** Once a quorum has answered, the rest get one node timeout, so a frozen one costs little. */
   private void hearNodes() {
-    long connecting = 2L * engine.connectors.get(0).timeoutMillis() * Times.MILLI;
+    long connecting = 2L * engine.transport.connectors().get(0).timeoutMillis() * Times.MILLI;
     engine.awaitUpTo(connecting, () -> allHeard() || answering() >= engine.quorum());
     engine.awaitUpTo(engine.settings.nodeTimeout().toNanos(), this::allHeard);
   }

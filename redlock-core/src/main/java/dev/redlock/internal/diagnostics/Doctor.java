@@ -7,10 +7,10 @@ import dev.redlock.internal.Settings;
 import dev.redlock.internal.node.NodeLink;
 import dev.redlock.internal.protocol.Health;
 import dev.redlock.internal.runtime.Threads;
-import dev.redlock.internal.script.Keys;
 import dev.redlock.internal.script.ServerError;
 import dev.redlock.internal.transport.Connector;
 import dev.redlock.internal.transport.NodeException;
+import dev.redlock.internal.transport.Transport;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -30,16 +30,13 @@ import java.util.stream.Stream;
  */
 public final class Doctor {
   private final Settings settings;
-  private final Keys keys;
   private final List<NodeLink> links;
   private final List<Connector> connectors;
 
-  /** The lists have one entry for each node, in configured order. */
-  public Doctor(Settings settings, Keys keys, List<NodeLink> links, List<Connector> connectors) {
+  public Doctor(Settings settings, Transport transport) {
     this.settings = settings;
-    this.keys = keys;
-    this.links = links;
-    this.connectors = connectors;
+    this.links = transport.links();
+    this.connectors = transport.connectors();
   }
 
   /** Blocks until every node has answered or failed. */
@@ -86,7 +83,7 @@ public final class Doctor {
     Examination examination = null;
     Health trouble;
     try {
-      examination = Examination.of(connector, keys);
+      examination = Examination.of(connector, connector.keys());
       trouble = examination.rights().writeError().map(ServerError::health).orElse(null);
     } catch (NodeException e) {
       trouble = e.health();

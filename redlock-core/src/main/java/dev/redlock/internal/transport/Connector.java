@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.redlock.NodeStatus.State;
 import dev.redlock.internal.protocol.Health;
+import dev.redlock.internal.script.Keys;
 import dev.redlock.internal.script.ServerError;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -26,13 +27,16 @@ public final class Connector implements AutoCloseable {
   private static final int SEND_BUFFER = 128 * 1024;
 
   private final NodeUri uri;
+  private final Keys keys;
   private final @Nullable SSLContext sslContext;
   private final int timeoutMillis;
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private volatile boolean closed;
 
   /** Without {@code sslContext}, TLS uses the JVM's default. */
-  public Connector(NodeUri uri, @Nullable SSLContext sslContext, long nodeTimeoutMillis) {
+  public Connector(
+      NodeUri uri, Keys keys, @Nullable SSLContext sslContext, long nodeTimeoutMillis) {
+    this.keys = keys;
     this.uri = uri;
     this.sslContext = sslContext;
     this.timeoutMillis = (int) Math.max(MIN_TIMEOUT_MILLIS, nodeTimeoutMillis);
@@ -41,6 +45,11 @@ public final class Connector implements AutoCloseable {
   /** The node. */
   public NodeUri uri() {
     return uri;
+  }
+
+  /** Where this node stores things. */
+  public Keys keys() {
+    return keys;
   }
 
   /** How long a connection, and then each reply, may take. */

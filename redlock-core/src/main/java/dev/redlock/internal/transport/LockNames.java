@@ -13,7 +13,8 @@ public final class LockNames {
   private LockNames() {}
 
   /** Scans on a connection of its own. */
-  public static Set<String> scan(Connector connector, Keys keys) throws NodeException {
+  public static Set<String> scan(Connector connector) throws NodeException {
+    Keys keys = connector.keys();
     Set<String> names = new HashSet<>();
     try (Session session = connector.open()) {
       String cursor = "0";
