@@ -30,4 +30,35 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- LuaJ runs the lock's script for "memory:" nodes. Its own jar has classes outside any package, so a JVM
+           refuses to start with it on the module path. Its interpreter therefore goes into this jar. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.11.0</version>
+        <executions>
+          <execution>
+            <id>embed-luaj</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.luaj</groupId>
+                  <artifactId>luaj-jse</artifactId>
+                  <version>3.0.1</version>
+                  <includes>org/luaj/vm2/*.class,org/luaj/vm2/compiler/*.class,org/luaj/vm2/lib/*.class</includes>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -6,7 +6,7 @@ import dev.redlock.internal.protocol.Health;
 import dev.redlock.internal.protocol.Reply;
 import dev.redlock.internal.script.Batch;
 import dev.redlock.internal.script.Response;
-import dev.redlock.simulator.standin.Server;
+import dev.redlock.testkit.standin.Server;
 import java.util.ArrayList;
 import java.util.List;
 

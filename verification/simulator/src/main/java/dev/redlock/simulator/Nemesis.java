@@ -4,8 +4,8 @@ import static dev.redlock.internal.protocol.Times.MILLI;
 
 import dev.redlock.internal.protocol.Op;
 import dev.redlock.internal.protocol.Reply;
-import dev.redlock.simulator.standin.Keyspace;
-import dev.redlock.simulator.standin.Server;
+import dev.redlock.testkit.standin.Keyspace;
+import dev.redlock.testkit.standin.Server;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

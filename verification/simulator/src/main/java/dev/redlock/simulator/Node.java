@@ -1,7 +1,7 @@
 package dev.redlock.simulator;
 
-import dev.redlock.simulator.standin.Keyspace;
-import dev.redlock.simulator.standin.Server;
+import dev.redlock.testkit.standin.Keyspace;
+import dev.redlock.testkit.standin.Server;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +56,8 @@ final class Node {
   Object execute(Server server, List<byte[]> command) {
     long now = clock.read();
     world.assumptions.nodeShows(now);
-    return server.execute(
+    return Replies.execute(
+        server,
         command,
         now / 1000,
         (channel, message) -> {

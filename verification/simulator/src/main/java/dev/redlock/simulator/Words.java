@@ -7,7 +7,7 @@ import dev.redlock.internal.protocol.Reply;
 import dev.redlock.internal.protocol.Times;
 import dev.redlock.internal.script.Batch;
 import dev.redlock.internal.script.Response;
-import dev.redlock.simulator.standin.Keyspace;
+import dev.redlock.testkit.standin.Keyspace;
 import java.util.Locale;
 import java.util.StringJoiner;
 

@@ -4,7 +4,7 @@ import static dev.redlock.internal.protocol.Times.MILLI;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.redlock.internal.script.Keys;
-import dev.redlock.simulator.standin.Keyspace;
+import dev.redlock.testkit.standin.Keyspace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;

@@ -10,6 +10,9 @@ import dev.redlock.internal.protocol.Reply;
 import dev.redlock.internal.script.Batch;
 import dev.redlock.internal.script.Keys;
 import dev.redlock.internal.script.Response;
+import dev.redlock.simulator.Replies;
+import dev.redlock.testkit.standin.Keyspace;
+import dev.redlock.testkit.standin.Server;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -63,7 +66,7 @@ class RareScheduleTest {
   private Response.Report send(List<Op> ops, String adopt) {
     Batch batch = new Batch(ops, WAIT_MILLIS, adopt, false, true);
     List<byte[]> call = batch.commands(new Keys("")).get(0);
-    Object reply = server.execute(call, nowMillis * 1000, (channel, message) -> {});
+    Object reply = Replies.execute(server, call, nowMillis * 1000, (channel, message) -> {});
     return (Response.Report) Response.decode(batch, List.of(reply));
   }
 }

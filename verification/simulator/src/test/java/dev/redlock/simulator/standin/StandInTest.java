@@ -11,7 +11,10 @@ import dev.redlock.internal.script.Keys;
 import dev.redlock.internal.script.Response;
 import dev.redlock.internal.script.ServerError;
 import dev.redlock.simulator.Dice;
+import dev.redlock.simulator.Replies;
 import dev.redlock.testkit.ReservedPort;
+import dev.redlock.testkit.standin.Keyspace;
+import dev.redlock.testkit.standin.Server;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -162,7 +165,8 @@ class StandInTest {
   }
 
   private Object onStandIn(List<byte[]> command) {
-    return standIn.execute(command, now, (channel, id) -> published.add(channel + " " + id));
+    return Replies.execute(
+        standIn, command, now, (channel, id) -> published.add(channel + " " + id));
   }
 
   /** Makes a reply comparable. Of an error only the kind counts, as each version words its own. */

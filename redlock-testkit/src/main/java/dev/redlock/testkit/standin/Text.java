@@ -1,4 +1,4 @@
-package dev.redlock.simulator.standin;
+package dev.redlock.testkit.standin;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 

@@ -1,14 +1,15 @@
-package dev.redlock.simulator.standin;
+package dev.redlock.testkit.standin;
 
-import dev.redlock.internal.script.ServerError;
 import java.io.ByteArrayInputStream;
+import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HexFormat;
-import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +19,13 @@ import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaTable;
 import org.luaj.vm2.LuaValue;
 import org.luaj.vm2.Varargs;
+import org.luaj.vm2.compiler.LuaC;
+import org.luaj.vm2.lib.BaseLib;
+import org.luaj.vm2.lib.MathLib;
+import org.luaj.vm2.lib.PackageLib;
+import org.luaj.vm2.lib.StringLib;
+import org.luaj.vm2.lib.TableLib;
 import org.luaj.vm2.lib.VarArgFunction;
-import org.luaj.vm2.lib.jse.JsePlatform;
 
 /** LuaJ, which is Lua 5.2, dressed as the Lua 5.1 of Redis. Each thread has its own. */
 final class Lua {
@@ -28,21 +34,27 @@ final class Lua {
 
   static final ThreadLocal<Lua> OF_THREAD = ThreadLocal.withInitial(Lua::new);
 
+  static final LuaValue OK = tagged("ok", "OK");
+
   private static final LuaString KEYS = Text.lua("KEYS");
   private static final LuaString ARGV = Text.lua("ARGV");
   private static final LuaString ERR = Text.lua("err");
 
-  private final Globals globals = JsePlatform.standardGlobals();
-  private final IdentityHashMap<byte[], Script> compiled = new IdentityHashMap<>();
+  private final Globals globals = new Globals();
+  private final Map<ByteBuffer, Script> compiled = new HashMap<>();
   private @Nullable Commands commands;
 
   private Lua() {
+    LuaC.install(globals);
+    List.of(new BaseLib(), new PackageLib(), new TableLib(), new StringLib(), new MathLib())
+        .forEach(globals::load);
     globals.set("unpack", globals.get("table").get("unpack"));
     globals.get("string").set("format", function(Lua::format));
     LuaTable redis = new LuaTable();
     redis.set("call", function(this::call));
     redis.set("pcall", function(this::callProtected));
     redis.set("error_reply", function(message -> tagged("err", message.tojstring(1))));
+    redis.set("sha1hex", function(text -> Text.lua(sha1(Text.bytes(text.checkstring(1))))));
     globals.set("redis", redis);
   }
 
@@ -71,13 +83,14 @@ final class Lua {
 
   Script compile(byte[] source) {
     return compiled.computeIfAbsent(
-        source,
-        text ->
+        ByteBuffer.wrap(source),
+        key ->
             new Script(
-                sha1(text), globals.load(new ByteArrayInputStream(text), "script", "t", globals)));
+                sha1(source),
+                globals.load(new ByteArrayInputStream(source), "script", "t", globals)));
   }
 
-  /** Returns a long, bytes, a {@link ServerError}, or a list of those and nulls. */
+  /** Returns a long, bytes, a {@link ErrorReply}, or a list of those and nulls. */
   Object run(Script script, List<byte[]> keys, List<byte[]> arguments, Commands server) {
     commands = server;
     globals.rawset(KEYS, table(keys));
@@ -86,7 +99,7 @@ final class Lua {
       return Objects.requireNonNullElse(reply(script.body().call()), List.of());
     } catch (LuaError e) {
       LuaValue error = e.getMessageObject();
-      return new ServerError(error.istable() ? error.get(ERR).tojstring() : "ERR " + error);
+      return new ErrorReply(error.istable() ? error.get(ERR).tojstring() : "ERR " + error);
     }
   }
 
@@ -102,14 +115,35 @@ final class Lua {
     }
   }
 
-  /** LuaJ's own ignores precision and width. This one knows whole numbers only. */
+  /** LuaJ's own ignores precision and width. This one knows text and whole numbers only. */
   private static Varargs format(Varargs arguments) {
-    String pattern = arguments.tojstring(1);
-    String digits = Long.toString((long) Math.rint(arguments.checkdouble(2)));
-    return switch (pattern) {
-      case "%.0f", "%d" -> Text.lua(digits);
-      case "%016.0f", "%016d" -> Text.lua("0".repeat(Math.max(0, 16 - digits.length())) + digits);
-      default -> throw new AssertionError("The stand-in server lacks the format " + pattern);
+    String pattern = Text.of(arguments.checkstring(1));
+    StringBuilder text = new StringBuilder();
+    int next = 2;
+    for (int i = 0; i < pattern.length(); i++) {
+      if (pattern.charAt(i) != '%') {
+        text.append(pattern.charAt(i));
+        continue;
+      }
+      int start = i++;
+      while (!Character.isLetter(pattern.charAt(i))) {
+        i++;
+      }
+      text.append(format(pattern.substring(start, i + 1), arguments.arg(next++)));
+    }
+    return Text.lua(text.toString());
+  }
+
+  private static String format(String specifier, LuaValue value) {
+    return switch (specifier) {
+      case "%s" -> Text.of(value.checkstring());
+      case "%d" -> Long.toString((long) value.checkdouble());
+      case "%.0f" -> Long.toString((long) Math.rint(value.checkdouble()));
+      case "%016.0f", "%016d" -> {
+        String digits = format("%.0f", value);
+        yield "0".repeat(Math.max(0, 16 - digits.length())) + digits;
+      }
+      default -> throw new AssertionError("The stand-in server lacks the format " + specifier);
     };
   }
 
@@ -118,7 +152,7 @@ final class Lua {
       case LuaValue.TNUMBER -> (Object) value.tolong();
       case LuaValue.TSTRING -> Text.bytes(value.checkstring());
       case LuaValue.TTABLE ->
-          value.rawget(ERR).isnil() ? list(value) : new ServerError(value.get(ERR).tojstring());
+          value.rawget(ERR).isnil() ? list(value) : new ErrorReply(value.get(ERR).tojstring());
       default -> value.toboolean() ? (Object) 1L : null;
     };
   }

@@ -1,4 +1,4 @@
-package dev.redlock.simulator.standin;
+package dev.redlock.testkit.standin;
 
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,10 +21,11 @@ public final class Keyspace {
       this.value = value;
       this.expiry = expiry;
     }
-  }
 
-  /** In the order of insertion, as a small hash is in Redis. */
-  record Hash(Map<LuaString, LuaString> fields) {}
+    String type() {
+      return value instanceof Hash ? "hash" : value instanceof SortedSet ? "zset" : "string";
+    }
+  }
 
   /** A key as seen from outside. */
   public record Key(String name, long expiry) {}
@@ -38,7 +39,7 @@ public final class Keyspace {
         (key, entry) -> {
           Object value = entry.value;
           if (value instanceof Hash hash) {
-            value = new Hash(new LinkedHashMap<>(hash.fields()));
+            value = hash.copy();
           } else if (value instanceof SortedSet set) {
             value = set.copy();
           }

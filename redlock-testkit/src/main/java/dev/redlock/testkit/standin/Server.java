@@ -1,12 +1,14 @@
-package dev.redlock.simulator.standin;
+package dev.redlock.testkit.standin;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.redlock.internal.script.ServerError;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import org.luaj.vm2.LuaString;
 
 /** One server process, from its start to its end. It answers EVAL, EVALSHA and INFO. */
 public final class Server {
@@ -18,6 +20,7 @@ public final class Server {
   private String replicationId;
   private int promotions;
   private long evictedKeys;
+  private boolean strict;
   private boolean replica;
   private boolean outOfMemory;
 
@@ -41,15 +44,22 @@ public final class Server {
           default -> throw new AssertionError("The stand-in server does not model " + name);
         };
     if (script == null) {
-      return new ServerError("NOSCRIPT No matching script. Please use EVAL.");
+      return new ErrorReply("NOSCRIPT No matching script. Please use EVAL.");
     }
     scripts.put(script.sha1(), script);
     int firstArgument = 3 + Integer.parseInt(text(words.get(2)));
+    List<byte[]> scriptKeys = words.subList(3, firstArgument);
     return lua.run(
         script,
-        words.subList(3, firstArgument),
+        scriptKeys,
         words.subList(firstArgument, words.size()),
-        new Commands(this, nowMicros, publisher));
+        new Commands(this, nowMicros, publisher, strict ? setOf(scriptKeys) : null));
+  }
+
+  /** From now on, a script fails with an error if it touches a key that is not in KEYS. */
+  public Server strict() {
+    strict = true;
+    return this;
   }
 
   public String runId() {
@@ -68,6 +78,7 @@ public final class Server {
     scripts.clear();
   }
 
+  /** Removes any key, with or without a TTL, as an {@code allkeys} policy may. */
   public void evict(Keyspace.Key key) {
     keys.remove(Text.lua(key.name()));
     evictedKeys++;
@@ -91,11 +102,11 @@ public final class Server {
     replicationId = runId + 'h' + ++promotions;
   }
 
-  boolean isReplica() {
+  public boolean isReplica() {
     return replica;
   }
 
-  boolean isOutOfMemory() {
+  public boolean isOutOfMemory() {
     return outOfMemory;
   }
 
@@ -106,6 +117,12 @@ public final class Server {
       case "stats" -> "evicted_keys:" + evictedKeys + "\r\n";
       default -> throw new AssertionError("The stand-in server does not model INFO " + section);
     };
+  }
+
+  private static Set<LuaString> setOf(List<byte[]> keys) {
+    Set<LuaString> set = new HashSet<>();
+    keys.forEach(key -> set.add(LuaString.valueUsing(key)));
+    return set;
   }
 
   private static String text(byte[] word) {

@@ -1,4 +1,4 @@
-package dev.redlock.simulator.standin;
+package dev.redlock.testkit.standin;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.luaj.vm2.LuaString;
 
-/** A sorted set with whole scores. It is a list, as the simulator's sets are tiny. */
+/** A sorted set with whole scores. It is a list, because the script's sets are small. */
 final class SortedSet {
 
   record Member(LuaString name, long score) {}
