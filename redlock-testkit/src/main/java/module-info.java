@@ -5,4 +5,7 @@ module dev.redlock.testkit {
   requires static org.junit.jupiter.api;
 
   exports dev.redlock.testkit;
+
+  provides javax.net.SocketFactory with
+      dev.redlock.testkit.standin.MemorySockets;
 }

@@ -32,6 +32,7 @@ final class Commands {
     define("PUBLISH", Access.READS, request -> request.context().publish(request));
     define("EXISTS", Access.READS, KeyCommands::exists);
     define("TYPE", Access.READS, KeyCommands::type);
+    define("SCAN", Access.READS, KeyCommands::scan);
     define("PTTL", Access.READS, KeyCommands::timeLeft);
     define("DEL", Access.WRITES, KeyCommands::delete);
     define("PEXPIRE", Access.WRITES, KeyCommands::expireIn);
@@ -75,10 +76,6 @@ final class Commands {
     this.nowMicros = nowMicros;
     this.publisher = publisher;
     this.declaredKeys = declaredKeys;
-  }
-
-  static boolean knows(String name) {
-    return TABLE.containsKey(Text.lua(name));
   }
 
   LuaValue call(Varargs words) {

@@ -43,16 +43,8 @@ final class HashCommands {
 
   /** As in Redis, COUNT limits the fields that are looked at, and MATCH filters them afterwards. */
   static LuaValue scan(Request request) {
-    String pattern = "*";
-    long count = 10;
-    for (int i = 4; i <= request.size(); i += 2) {
-      switch (request.text(i)) {
-        case "MATCH" -> pattern = request.text(i + 1);
-        case "COUNT" -> count = request.number(i + 1);
-        default -> throw request.notModelled();
-      }
-    }
-    Glob glob = new Glob(pattern);
+    Glob glob = new Glob(request.option("MATCH", 4, "*"));
+    long count = Long.parseLong(request.option("COUNT", 4, "10"));
     List<LuaString> shown = new ArrayList<>();
     long cursor = 0;
     for (Field field : read(request).from(request.number(3))) {
@@ -65,11 +57,11 @@ final class HashCommands {
         shown.add(field.value());
       }
     }
-    return LuaValue.listOf(new LuaValue[] {Lua.text(cursor), Lua.listOf(shown)});
+    return Lua.page(cursor, shown);
   }
 
   static LuaValue set(Request request) {
-    request.needs(4);
+    request.needsPairsFrom(3);
     Hash hash = request.write(Hash.class, Hash::new);
     return request.count(3, 2, i -> hash.put(request.word(i), request.word(i + 1)));
   }

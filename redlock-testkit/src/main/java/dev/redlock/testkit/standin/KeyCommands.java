@@ -1,6 +1,8 @@
 package dev.redlock.testkit.standin;
 
 import dev.redlock.testkit.standin.Keyspace.Entry;
+import java.util.ArrayList;
+import java.util.List;
 import org.luaj.vm2.LuaString;
 import org.luaj.vm2.LuaValue;
 
@@ -16,6 +18,22 @@ final class KeyCommands {
   static LuaValue type(Request request) {
     Entry entry = request.entry(2);
     return Lua.tagged("ok", entry == null ? "none" : entry.type());
+  }
+
+  /** Returns every match in one page, which Redis may do too. */
+  static LuaValue scan(Request request) {
+    Glob glob = new Glob(request.option("MATCH", 3, "*"));
+    Glob type = new Glob(request.option("TYPE", 3, "*"));
+    Keyspace keys = request.context().keys();
+    List<LuaString> found = new ArrayList<>();
+    for (Keyspace.Key key : keys.sweep(request.nowMillis())) {
+      LuaString name = Text.lua(key.name());
+      Entry entry = keys.find(name, request.nowMillis());
+      if (entry != null && glob.matches(key.name()) && type.matches(entry.type())) {
+        found.add(name);
+      }
+    }
+    return Lua.page(0, found);
   }
 
   static LuaValue timeLeft(Request request) {

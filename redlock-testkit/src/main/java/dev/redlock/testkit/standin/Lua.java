@@ -11,6 +11,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.luaj.vm2.Globals;
@@ -27,24 +28,23 @@ import org.luaj.vm2.lib.StringLib;
 import org.luaj.vm2.lib.TableLib;
 import org.luaj.vm2.lib.VarArgFunction;
 
-/** LuaJ, which is Lua 5.2, dressed as the Lua 5.1 of Redis. Each thread has its own. */
+/** LuaJ, which is Lua 5.2, made to behave like the Lua 5.1 of Redis. It is not thread-safe. */
 final class Lua {
 
   record Script(String sha1, LuaValue body) {}
-
-  static final ThreadLocal<Lua> OF_THREAD = ThreadLocal.withInitial(Lua::new);
 
   static final LuaValue OK = tagged("ok", "OK");
 
   private static final LuaString KEYS = Text.lua("KEYS");
   private static final LuaString ARGV = Text.lua("ARGV");
+  private static final LuaString STATUS = Text.lua("ok");
   private static final LuaString ERR = Text.lua("err");
 
   private final Globals globals = new Globals();
   private final Map<ByteBuffer, Script> compiled = new HashMap<>();
   private @Nullable Commands commands;
 
-  private Lua() {
+  Lua() {
     LuaC.install(globals);
     List.of(new BaseLib(), new PackageLib(), new TableLib(), new StringLib(), new MathLib())
         .forEach(globals::load);
@@ -72,6 +72,11 @@ final class Lua {
     return LuaValue.listOf(values.toArray(new LuaValue[0]));
   }
 
+  /** The reply of a scan. */
+  static LuaValue page(long cursor, Collection<LuaString> values) {
+    return LuaValue.listOf(new LuaValue[] {text(cursor), listOf(values)});
+  }
+
   /** A script sees a nil reply as false. */
   static LuaValue orNil(@Nullable LuaString value) {
     return value == null ? LuaValue.FALSE : value;
@@ -90,13 +95,23 @@ final class Lua {
                 globals.load(new ByteArrayInputStream(source), "script", "t", globals)));
   }
 
-  /** Returns a long, bytes, a {@link ErrorReply}, or a list of those and nulls. */
-  Object run(Script script, List<byte[]> keys, List<byte[]> arguments, Commands server) {
+  @Nullable Object run(Script script, List<byte[]> keys, List<byte[]> arguments, Commands server) {
     commands = server;
     globals.rawset(KEYS, table(keys));
     globals.rawset(ARGV, table(arguments));
+    return replyOf(script.body()::call);
+  }
+
+  /** Runs a command that a client sent outside any script. */
+  static @Nullable Object runCommand(String name, List<byte[]> words, Commands server) {
+    LuaTable command = table(words);
+    command.rawset(1, Text.lua(name));
+    return replyOf(() -> server.call(command.unpack()));
+  }
+
+  private static @Nullable Object replyOf(Supplier<LuaValue> work) {
     try {
-      return Objects.requireNonNullElse(reply(script.body().call()), List.of());
+      return reply(work.get());
     } catch (LuaError e) {
       LuaValue error = e.getMessageObject();
       return new ErrorReply(error.istable() ? error.get(ERR).tojstring() : "ERR " + error);
@@ -151,8 +166,12 @@ final class Lua {
     return switch (value.type()) {
       case LuaValue.TNUMBER -> (Object) value.tolong();
       case LuaValue.TSTRING -> Text.bytes(value.checkstring());
-      case LuaValue.TTABLE ->
-          value.rawget(ERR).isnil() ? list(value) : new ErrorReply(value.get(ERR).tojstring());
+      case LuaValue.TTABLE -> {
+        if (!value.rawget(ERR).isnil()) {
+          yield new ErrorReply(value.rawget(ERR).tojstring());
+        }
+        yield value.rawget(STATUS).isnil() ? list(value) : reply(value.rawget(STATUS));
+      }
       default -> value.toboolean() ? (Object) 1L : null;
     };
   }

@@ -43,10 +43,24 @@ record Request(Varargs words, Commands context) {
     return number.tolong();
   }
 
-  /** Demands the least number of words, as a call with an empty list of members has too few. */
-  void needs(int least) {
-    if (size() < least) {
-      throw error("ERR Wrong number of args calling Redis command from script");
+  /** The value of a named option, among those that stand in pairs from word {@code from} on. */
+  String option(String name, int from, String otherwise) {
+    for (int i = from; i < size(); i += 2) {
+      if (text(i).equals(name)) {
+        return text(i + 1);
+      }
+    }
+    return otherwise;
+  }
+
+  void needsPairsFrom(int first) {
+    requireArity(size() > first && (size() - first) % 2 == 1);
+  }
+
+  /** Redis refuses a command whose list of keys, fields or members is empty. */
+  private void requireArity(boolean fits) {
+    if (!fits) {
+      throw error("ERR wrong number of arguments for '" + text(1) + "' command");
     }
   }
 
@@ -87,7 +101,7 @@ record Request(Varargs words, Commands context) {
 
   /** Counts the positions from {@code from} on, in steps of {@code stride}, that pass the test. */
   LuaValue count(int from, int stride, IntPredicate counts) {
-    needs(from + stride - 1);
+    requireArity(size() >= from);
     int count = 0;
     for (int i = from; i <= size(); i += stride) {
       count += counts.test(i) ? 1 : 0;
@@ -97,7 +111,7 @@ record Request(Varargs words, Commands context) {
 
   /** A list with one reply for each word from {@code from} on. */
   LuaValue each(int from, IntFunction<LuaValue> reply) {
-    needs(from);
+    requireArity(size() >= from);
     LuaValue[] replies = new LuaValue[size() - from + 1];
     for (int i = 0; i < replies.length; i++) {
       replies[i] = reply.apply(from + i);

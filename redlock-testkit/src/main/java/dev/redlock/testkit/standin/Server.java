@@ -5,15 +5,19 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 import org.luaj.vm2.LuaString;
 
-/** One server process, from its start to its end. It answers EVAL, EVALSHA and INFO. */
+/** One server process, from its start to its end. Only one thread at a time may use it. */
 public final class Server {
 
-  private final Lua lua = Lua.OF_THREAD.get();
+  private static final ThreadLocal<Lua> LUA_OF_THREAD = ThreadLocal.withInitial(Lua::new);
+
+  private final Lua lua;
   private final String runId;
   private final Map<String, Lua.Script> scripts = new HashMap<>();
   private Keyspace keys;
@@ -24,42 +28,41 @@ public final class Server {
   private boolean replica;
   private boolean outOfMemory;
 
-  /** A primary. Like a real one, it begins a new history even where it has loaded a snapshot. */
+  /**
+   * A primary. Like a real one, it begins a new history even if it has loaded a snapshot. It
+   * belongs to the calling thread, whose servers share their compiled scripts.
+   */
   public Server(String runId, Keyspace keys) {
+    this(runId, keys, LUA_OF_THREAD.get());
+  }
+
+  Server(String runId, Keyspace keys, Lua lua) {
+    this.lua = lua;
     this.runId = runId;
     this.keys = keys;
     this.replicationId = runId + "h0";
   }
 
-  /** Runs a command. {@code publisher} gets each channel and message, one char to a byte. */
-  public Object execute(List<byte[]> words, long nowMicros, BiConsumer<String, String> publisher) {
-    String name = text(words.get(0));
-    if (name.equals("INFO")) {
-      return info(text(words.get(1))).getBytes(ISO_8859_1);
-    }
-    Lua.Script script =
-        switch (name) {
-          case "EVAL" -> lua.compile(words.get(1));
-          case "EVALSHA" -> scripts.get(text(words.get(1)));
-          default -> throw new AssertionError("The stand-in server does not model " + name);
-        };
-    if (script == null) {
-      return new ErrorReply("NOSCRIPT No matching script. Please use EVAL.");
-    }
-    scripts.put(script.sha1(), script);
-    int firstArgument = 3 + Integer.parseInt(text(words.get(2)));
-    List<byte[]> scriptKeys = words.subList(3, firstArgument);
-    return lua.run(
-        script,
-        scriptKeys,
-        words.subList(firstArgument, words.size()),
-        new Commands(this, nowMicros, publisher, strict ? setOf(scriptKeys) : null));
-  }
-
-  /** From now on, a script fails with an error if it touches a key that is not in KEYS. */
+  /** From now on, a script throws an {@link AssertionError} if it touches a key outside KEYS. */
   public Server strict() {
     strict = true;
     return this;
+  }
+
+  /**
+   * Runs a command. Whatever is not modelled throws an {@link AssertionError}.
+   *
+   * @param publisher gets each channel and message, with one char for each byte
+   * @return a long, bytes, an {@link ErrorReply}, null, or a list of those
+   */
+  public @Nullable Object execute(
+      List<byte[]> words, long nowMicros, BiConsumer<String, String> publisher) {
+    String name = text(words.get(0)).toUpperCase(Locale.ROOT);
+    return switch (name) {
+      case "INFO" -> info().getBytes(ISO_8859_1);
+      case "EVAL", "EVALSHA" -> runScript(name.equals("EVAL"), words, nowMicros, publisher);
+      default -> Lua.runCommand(name, words, new Commands(this, nowMicros, publisher, null));
+    };
   }
 
   public String runId() {
@@ -110,13 +113,32 @@ public final class Server {
     return outOfMemory;
   }
 
-  private String info(String section) {
-    return switch (section) {
-      case "replication" ->
-          "role:" + (replica ? "slave" : "master") + "\r\nmaster_replid:" + replicationId + "\r\n";
-      case "stats" -> "evicted_keys:" + evictedKeys + "\r\n";
-      default -> throw new AssertionError("The stand-in server does not model INFO " + section);
-    };
+  private @Nullable Object runScript(
+      boolean hasSource, List<byte[]> words, long nowMicros, BiConsumer<String, String> publisher) {
+    int firstArgument = 3 + Integer.parseInt(text(words.get(2)));
+    Lua.Script script = hasSource ? lua.compile(words.get(1)) : scripts.get(text(words.get(1)));
+    if (script == null) {
+      return new ErrorReply("NOSCRIPT No matching script. Please use EVAL.");
+    }
+    scripts.put(script.sha1(), script);
+    List<byte[]> scriptKeys = words.subList(3, firstArgument);
+    return lua.run(
+        script,
+        scriptKeys,
+        words.subList(firstArgument, words.size()),
+        new Commands(this, nowMicros, publisher, strict ? setOf(scriptKeys) : null));
+  }
+
+  /** The fields that the client reads, whichever section it asks for. */
+  private String info() {
+    return String.join(
+        "\r\n",
+        "role:" + (replica ? "slave" : "master"),
+        "master_replid:" + replicationId,
+        "evicted_keys:" + evictedKeys,
+        "run_id:" + runId,
+        "redis_mode:standalone",
+        "");
   }
 
   private static Set<LuaString> setOf(List<byte[]> keys) {

@@ -12,9 +12,9 @@ final class SortedSetCommands {
   private SortedSetCommands() {}
 
   static LuaValue add(Request request) {
-    request.needs(4);
-    SortedSet set = request.write(SortedSet.class, SortedSet::new);
     boolean countsChanges = request.text(3).equals("CH");
+    request.needsPairsFrom(countsChanges ? 4 : 3);
+    SortedSet set = request.write(SortedSet.class, SortedSet::new);
     return request.count(
         countsChanges ? 4 : 3,
         2,
