@@ -1,18 +1,13 @@
 package dev.redlock.cli;
 
-import java.math.BigDecimal;
+import dev.redlock.internal.Durations;
 import java.time.Duration;
-import java.time.format.DateTimeParseException;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** Durations as people type and read them. */
 public final class Times {
-  private static final Pattern PART = Pattern.compile("\\s*(\\d+\\.?\\d*|\\.\\d+)\\s*([a-z]*)");
-  private static final Duration LONGEST = Duration.ofDays(36_500);
 
   private Times() {}
 
@@ -33,61 +28,11 @@ public final class Times {
   }
 
   private static Duration parse(String text, boolean bareIsSeconds) {
-    String clean = text.strip().toLowerCase(Locale.ROOT);
     try {
-      Duration time = clean.startsWith("p") ? Duration.parse(clean) : sum(clean, bareIsSeconds);
-      if (time.isNegative()) {
-        throw notATime(text);
-      } else if (time.compareTo(LONGEST) > 0) {
-        throw new ArithmeticException();
-      }
-      return time;
-    } catch (DateTimeParseException e) {
-      throw notATime(text);
-    } catch (ArithmeticException e) {
-      throw new TypeConversionException("'" + text + "' is longer than 100 years");
+      return Durations.parse(text, bareIsSeconds);
+    } catch (IllegalArgumentException e) {
+      throw new TypeConversionException(e.getMessage());
     }
-  }
-
-  private static Duration sum(String text, boolean bareIsSeconds) {
-    Duration sum = Duration.ZERO;
-    Matcher part = PART.matcher(text);
-    int position = 0;
-    do {
-      if (!part.region(position, text.length()).lookingAt()) {
-        throw notATime(text);
-      }
-      String unit = part.group(2);
-      if (unit.isEmpty() && part.group().equals(text)) {
-        if (!bareIsSeconds) {
-          throw new TypeConversionException(
-              "'" + text + "' needs a unit: " + text + "ms or " + text + "s");
-        }
-        unit = "s";
-      }
-      BigDecimal nanos = BigDecimal.valueOf(unit(unit, text).toNanos());
-      sum =
-          sum.plusNanos(
-              nanos.multiply(new BigDecimal(part.group(1))).toBigInteger().longValueExact());
-      position = part.end();
-    } while (position < text.length());
-    return sum;
-  }
-
-  private static Duration unit(String unit, String text) {
-    return switch (unit) {
-      case "ms", "msec", "millis", "millisecond", "milliseconds" -> Duration.ofMillis(1);
-      case "s", "sec", "secs", "second", "seconds" -> Duration.ofSeconds(1);
-      case "m", "min", "mins", "minute", "minutes" -> Duration.ofMinutes(1);
-      case "h", "hr", "hrs", "hour", "hours" -> Duration.ofHours(1);
-      case "d", "day", "days" -> Duration.ofDays(1);
-      default -> throw notATime(text);
-    };
-  }
-
-  private static TypeConversionException notATime(String text) {
-    return new TypeConversionException(
-        "'" + text + "' is not a time; write it like 500ms, 2.5s, 10m or 1h30m");
   }
 
   /** Such as {@code 850ms}, {@code 9.4s} or {@code 1h30m5s}. */
