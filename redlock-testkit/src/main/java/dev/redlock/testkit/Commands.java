@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.Socket;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.exceptions.JedisConnectionException;
@@ -17,6 +18,11 @@ final class Commands {
   private Commands() {}
 
   static @Nullable Object call(NodeSettings settings, int port, String command, Object... args) {
+    return connected(settings, port, connection -> decode(send(connection, command, args)));
+  }
+
+  static <T extends @Nullable Object> T connected(
+      NodeSettings settings, int port, Function<Connection, T> work) {
     try (Socket plain = new Socket()) {
       plain.connect(Io.loopback(port), TIMEOUT_MILLIS);
       plain.setSoTimeout(TIMEOUT_MILLIS);
@@ -33,16 +39,22 @@ final class Commands {
       if (password != null) {
         send(connection, "AUTH", password);
       }
-      return decode(send(connection, command, args));
+      return work.apply(connection);
     } catch (IOException e) {
       throw new JedisConnectionException("Cannot reach the node on port " + port, e);
     }
   }
 
-  private static @Nullable Object send(Connection connection, String command, Object... args) {
+  /** Returns the reply as it came, with strings as bytes. */
+  static @Nullable Object send(Connection connection, String command, Object... args) {
+    write(connection, command, args);
+    return connection.getOne();
+  }
+
+  /** Adds a command to a pipeline. */
+  static void write(Connection connection, String command, Object... args) {
     connection.sendCommand(
         () -> encode(command), Arrays.stream(args).map(Commands::encode).toArray(byte[][]::new));
-    return connection.getOne();
   }
 
   private static byte[] encode(Object word) {

@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -56,17 +57,27 @@ final class Io {
     }
   }
 
-  /** Goes on through an interrupt, so that a test that timed out still cleans up. */
   static void await(BooleanSupplier condition, Supplier<String> failure) {
+    awaitValue(() -> Optional.of(condition.getAsBoolean()).filter(holds -> holds), failure);
+  }
+
+  /** Goes on through an interrupt, so that a test that timed out still cleans up. */
+  static <T> T awaitValue(Supplier<Optional<T>> probe, Supplier<String> failure) {
     long start = System.nanoTime();
     boolean interrupted = false;
     try {
-      while (!condition.getAsBoolean()) {
-        if (System.nanoTime() - start > PATIENCE.toNanos()) {
+      while (true) {
+        Optional<T> value = probe.get();
+        if (value.isPresent()) {
+          return value.get();
+        }
+        long waited = System.nanoTime() - start;
+        if (waited > PATIENCE.toNanos()) {
           throw new IllegalStateException(failure.get());
         }
         interrupted |= Thread.interrupted();
-        LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+        // Most probes open connections, so a long wait asks less often.
+        LockSupport.parkNanos(Math.min(5_000_000 + waited / 10, 50_000_000));
       }
     } finally {
       if (interrupted) {

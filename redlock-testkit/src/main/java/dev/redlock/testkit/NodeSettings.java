@@ -41,17 +41,38 @@ record NodeSettings(
   }
 
   static String userInfo(String user, String password) {
-    return (URLEncoder.encode(user, UTF_8) + ":" + URLEncoder.encode(password, UTF_8) + "@")
-        .replace("+", "%20");
+    return encode(user) + ":" + encode(password) + "@";
+  }
+
+  static String encode(String partOfUri) {
+    return URLEncoder.encode(partOfUri, UTF_8).replace("+", "%20");
   }
 
   String uri(int port) {
-    return (tls == Tls.OFF ? "redis://" : "rediss://") + userInfo + Io.LOOPBACK + ":" + port;
+    return scheme() + "://" + userInfo + Io.LOOPBACK + ":" + port;
   }
 
-  /** A Sentinel shares the group's TLS, and asks for no password. */
-  NodeSettings forSentinel(List<String> sentinelLines) {
-    return new NodeSettings(server, null, "", tls, false, sentinelLines);
+  /** Returns a URI that lists several servers, for the kind "cluster" or "sentinel". */
+  String uri(String kind, List<RedisNode> servers) {
+    String hosts = servers.stream().map(RedisNode::address).collect(joining(","));
+    return scheme() + "-" + kind + "://" + userInfo + hosts;
+  }
+
+  private String scheme() {
+    return tls == Tls.OFF ? "redis" : "rediss";
+  }
+
+  /** A Sentinel shares only the group's TLS. */
+  NodeSettings forSentinel(@Nullable String ownPassword, List<String> sentinelLines) {
+    String ownUserInfo = ownPassword == null ? "" : userInfo("", ownPassword);
+    return new NodeSettings(server, ownPassword, ownUserInfo, tls, false, sentinelLines);
+  }
+
+  /** Returns these settings with more lines, which the present ones override. */
+  NodeSettings withDefaults(List<String> defaults) {
+    List<String> all = new ArrayList<>(defaults);
+    all.addAll(lines);
+    return new NodeSettings(server, password, userInfo, tls, shiftableClocks, all);
   }
 
   List<String> configuration(int port, Path folder) {
@@ -67,6 +88,7 @@ record NodeSettings(
       all.add(line("tls-ca-cert-file", certificates.authority()));
       all.add(line("tls-auth-clients", tls == Tls.MUTUAL ? "yes" : "no"));
       all.add(line("tls-replication", "yes"));
+      all.add(line("tls-cluster", "yes"));
     }
     if (password != null) {
       all.add(line("requirepass", password));

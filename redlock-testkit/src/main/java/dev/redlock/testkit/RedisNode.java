@@ -3,6 +3,7 @@ package dev.redlock.testkit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
@@ -10,6 +11,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.exceptions.JedisException;
 
@@ -25,6 +28,9 @@ public final class RedisNode {
   private final @Nullable FakeClock clock;
   private volatile @Nullable ChildProcess process;
   private volatile boolean frozen;
+
+  /** Lines of configuration that were added after the start, and must last through restarts. */
+  private final Set<String> addedLines = new CopyOnWriteArraySet<>();
 
   RedisNode(NodeSettings settings, boolean sentinel) {
     this.settings = settings;
@@ -171,6 +177,20 @@ public final class RedisNode {
     call("REPLICAOF", "NO", "ONE");
   }
 
+  /**
+   * Cuts this replica off from its primary's writes, until {@link #resumeReplication} or a restart.
+   * It keeps its old data, answers everybody, and can still be promoted.
+   */
+  public void stallReplication() {
+    call("CONFIG", "SET", "masterauth", "a wrong password, which stalls replication");
+    call("CLIENT", "KILL", "TYPE", "master");
+  }
+
+  /** Lets this replica catch up again. It does so within about a second. */
+  public void resumeReplication() {
+    call("CONFIG", "SET", "masterauth", requireNonNullElse(settings.password(), ""));
+  }
+
   /** Returns all that the server has logged, through all its restarts. */
   public String log() {
     return new String(Io.get(() -> Files.readAllBytes(file("log"))), UTF_8);
@@ -181,8 +201,23 @@ public final class RedisNode {
     return (sentinel ? "Sentinel " : "Node ") + address();
   }
 
+  /** Returns whether the server is neither down nor frozen. */
+  boolean isRunning() {
+    return isAlive() && !frozen;
+  }
+
+  NodeSettings settings() {
+    return settings;
+  }
+
+  Set<String> addedLines() {
+    return addedLines;
+  }
+
   synchronized void launch() {
-    Io.run(() -> Files.write(file("redis.conf"), settings.configuration(port(), folder.path())));
+    List<String> lines = settings.configuration(port(), folder.path());
+    lines.addAll(addedLines);
+    Io.run(() -> Files.write(file("redis.conf"), lines));
     List<String> command = new ArrayList<>(clock == null ? List.of() : clock.launcher());
     command.addAll(List.of(settings.server().toString(), file("redis.conf").toString()));
     if (sentinel) {

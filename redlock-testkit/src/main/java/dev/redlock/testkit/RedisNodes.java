@@ -5,9 +5,11 @@ import static dev.redlock.testkit.NodeSettings.line;
 import dev.redlock.testkit.NodeSettings.Tls;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +28,10 @@ import org.jspecify.annotations.Nullable;
 public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
   private final NodeSettings settings;
   private final List<RedisNode> nodes;
-  private final List<RedisNode> extras = new CopyOnWriteArrayList<>();
-  private final List<Links> links = new CopyOnWriteArrayList<>();
+  private final List<RedisNode> replicas = new CopyOnWriteArrayList<>();
+
+  /** Ends what a test has added to the group, the newest first. */
+  private final Deque<Runnable> cleanUps = new ConcurrentLinkedDeque<>();
 
   private RedisNodes(NodeSettings settings, int count) {
     this.settings = settings;
@@ -67,14 +71,15 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
   /** Opens a link to each node, for one client whose network is to fail. */
   public Links newLinks() {
     Links opened = new Links(nodes.stream().map(node -> new Link(node.port(), settings)).toList());
-    links.add(opened);
+    cleanUps.push(opened::close);
     return opened;
   }
 
   /** Starts a further server as a replica of this one, and waits until it has the data. */
   public RedisNode startReplica(RedisNode primary) {
     RedisNode replica = startAll(settings, 1, false).get(0);
-    extras.add(replica);
+    replicas.add(replica);
+    cleanUps.push(replica::close);
     replica.replicate(primary);
     return replica;
   }
@@ -84,29 +89,35 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
    * its replicas, so start those first. A majority of them fails over once the primary has been
    * silent for a second. They share the group's TLS, and ask for no password.
    */
-  public List<RedisNode> startSentinels(String name, RedisNode primary, int count) {
-    List<String> lines = new ArrayList<>();
-    lines.add(line("sentinel monitor", name, Io.LOOPBACK, primary.port(), count / 2 + 1));
-    lines.add(line("sentinel down-after-milliseconds", name, 1000));
-    lines.add(line("sentinel failover-timeout", name, 3000));
-    String password = settings.password();
-    if (password != null) {
-      lines.add(line("sentinel auth-pass", name, password));
-    }
-    List<RedisNode> sentinels = startAll(settings.forSentinel(lines), count, true);
-    extras.addAll(sentinels);
-    String all = ",slaves=" + primary.info("connected_slaves") + ",sentinels=" + count;
-    for (RedisNode sentinel : sentinels) {
-      Io.await(
-          () -> sentinel.info("master0").endsWith(all),
-          () -> sentinel + " did not find its peers:\n" + sentinel.log());
-    }
+  public Sentinels startSentinels(String name, RedisNode primary, int count) {
+    return startSentinels(name, primary, count, null);
+  }
+
+  /** Like {@link #startSentinels(String, RedisNode, int)}, with a password of their own. */
+  public Sentinels startSentinels(
+      String name, RedisNode primary, int count, @Nullable String password) {
+    List<RedisNode> servers = Stream.concat(nodes.stream(), replicas.stream()).toList();
+    Sentinels sentinels = new Sentinels(name, primary, servers, count, password);
+    cleanUps.push(sentinels::close);
+    sentinels.awaitPeers(primary);
     return sentinels;
   }
 
   /**
-   * Readies the group for another test: closes links, replicas and Sentinels, thaws frozen nodes,
-   * sets clocks right and restarts dead nodes. Data stays, as does what commands have changed.
+   * Turns a node into a full cache that evicts all the time, and returns once it is full.
+   *
+   * @param policy a {@code maxmemory-policy}, such as {@code allkeys-lru}
+   */
+  public FullCache keepEvicting(RedisNode node, String policy) {
+    FullCache cache = new FullCache(node, policy);
+    cleanUps.push(cache::close);
+    return cache;
+  }
+
+  /**
+   * Readies the group for another test: ends links, replicas, Sentinels and full caches, thaws
+   * frozen nodes, sets clocks right and restarts dead nodes. Data stays, as does what commands have
+   * changed.
    */
   public void restore() {
     closeExtras();
@@ -121,13 +132,13 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
   }
 
   private void closeExtras() {
-    links.forEach(Links::close);
-    links.clear();
-    extras.forEach(RedisNode::close);
-    extras.clear();
+    for (Runnable cleanUp = cleanUps.poll(); cleanUp != null; cleanUp = cleanUps.poll()) {
+      cleanUp.run();
+    }
+    replicas.clear();
   }
 
-  private static List<RedisNode> startAll(NodeSettings settings, int count, boolean sentinels) {
+  static List<RedisNode> startAll(NodeSettings settings, int count, boolean sentinels) {
     if (count < 1) {
       throw new IllegalArgumentException("The count of servers must be 1 or more, not " + count);
     }
@@ -211,16 +222,26 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
 
     /** Starts the servers side by side, and returns once all of them answer. */
     public RedisNodes start() {
+      return new RedisNodes(settings(), count);
+    }
+
+    /**
+     * Starts a Redis Cluster instead. The builder's count is the number of shards, and each shard
+     * gets this many replicas.
+     */
+    public RedisCluster startCluster(int replicasPerShard) {
+      return new RedisCluster(settings(), count, replicasPerShard);
+    }
+
+    private NodeSettings settings() {
       String defaultUser = password == null ? "" : NodeSettings.userInfo("", password);
-      return new RedisNodes(
-          new NodeSettings(
-              server == null ? Programs.redisServer() : server,
-              password,
-              userInfo == null ? defaultUser : userInfo,
-              tls,
-              shiftableClocks,
-              List.copyOf(lines)),
-          count);
+      return new NodeSettings(
+          server == null ? Programs.redisServer() : server,
+          password,
+          userInfo == null ? defaultUser : userInfo,
+          tls,
+          shiftableClocks,
+          List.copyOf(lines));
     }
   }
 }

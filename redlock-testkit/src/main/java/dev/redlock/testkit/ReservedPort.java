@@ -2,7 +2,6 @@ package dev.redlock.testkit;
 
 import java.io.IOException;
 import java.net.DatagramSocket;
-import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -14,7 +13,10 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class ReservedPort implements AutoCloseable {
   private static final int FIRST = 12_000;
 
-  /** A cluster shard also listens 10,000 higher, which must be neither ours nor the system's. */
+  /** A member of a cluster also listens this much higher, for the cluster's own traffic. */
+  private static final int BUS_OFFSET = 10_000;
+
+  /** Keeps each bus port above all ports that we hand out, and below the system's. */
   private static final int LIMIT = 22_000;
 
   private static final int ATTEMPTS = 200;
@@ -27,12 +29,12 @@ public final class ReservedPort implements AutoCloseable {
     this.number = claim.getLocalPort();
   }
 
-  /** Reserves a port on which nothing listens. */
+  /** Reserves a port on which nothing listens, together with its cluster bus port. */
   public static ReservedPort reserve() {
     for (int attempt = 1; ; attempt++) {
       int port = ThreadLocalRandom.current().nextInt(FIRST, LIMIT);
       try {
-        return reserve(Io.loopback(port));
+        return claim(port, port, port + BUS_OFFSET);
       } catch (IOException e) {
         if (attempt == ATTEMPTS) {
           throw new IllegalStateException("Found no free port on " + Io.LOOPBACK, e);
@@ -41,11 +43,15 @@ public final class ReservedPort implements AutoCloseable {
     }
   }
 
-  private static ReservedPort reserve(InetSocketAddress address) throws IOException {
+  private static ReservedPort claim(int port, int... mustBeFree) throws IOException {
     // The claim comes first, or the probe could take the port from a server that is restarting.
-    DatagramSocket claim = new DatagramSocket(address);
-    try (ServerSocket probe = new ServerSocket()) {
-      probe.bind(address);
+    DatagramSocket claim = new DatagramSocket(Io.loopback(port));
+    try {
+      for (int number : mustBeFree) {
+        try (ServerSocket probe = new ServerSocket()) {
+          probe.bind(Io.loopback(number));
+        }
+      }
       return new ReservedPort(claim);
     } catch (IOException e) {
       claim.close();

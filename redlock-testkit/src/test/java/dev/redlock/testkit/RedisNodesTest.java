@@ -2,7 +2,6 @@ package dev.redlock.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -98,11 +97,12 @@ class RedisNodesTest {
     try (RedisNodes nodes = RedisNodes.builder(1).mutualTls().password("a b").start()) {
       nodes.node(0).call("SET", "k", "v");
       RedisNode replica = nodes.startReplica(nodes.node(0));
-      nodes.startSentinels("main", nodes.node(0), 1);
+      Sentinels sentinels = nodes.startSentinels("main", nodes.node(0), 1);
 
       nodes.node(0).kill();
 
-      await().atMost(Duration.ofSeconds(40)).until(() -> replica.info("role").equals("master"));
+      assertThat(sentinels.awaitSuccessor(nodes.node(0))).isEqualTo(replica);
+      assertThat(replica.info("role")).isEqualTo("master");
       assertThat(replica.call("GET", "k")).isEqualTo("v");
     }
   }
