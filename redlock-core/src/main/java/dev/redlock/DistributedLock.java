@@ -84,6 +84,14 @@ public interface DistributedLock {
    */
   DistributedLock holdAtLeast(Duration time);
 
+  /**
+   * This lock with a fixed term. It stays taken until it is released or the term ends, even if this
+   * process dies, closes its client or is cut off. The lease is still renewed, and can still be
+   * lost; it ends with the term at the latest. The term takes the place of a {@link #holdAtMost},
+   * and the later of the two calls sets its length. From 10 ms to 100 years.
+   */
+  DistributedLock holdFor(Duration term);
+
   /** This lock as a reentrant {@link java.util.concurrent.locks.Lock}, owned by a thread. */
   JavaLock asJavaLock();
 

@@ -44,7 +44,8 @@ public interface Lease extends AutoCloseable {
 
   /**
    * Replaces the limits of {@link DistributedLock#holdAtLeast} and {@link
-   * DistributedLock#holdAtMost}, counting both from now. It blocks for one renewal.
+   * DistributedLock#holdAtMost}, counting both from now. For a {@link DistributedLock#holdFor}
+   * lease, {@code atMost} is the new term. It blocks for one renewal.
    *
    * @param atLeast zero for none
    * @return false where the lease has ended
@@ -59,6 +60,18 @@ public interface Lease extends AutoCloseable {
    * @return true where the lease was valid to the end
    */
   boolean release();
+
+  /**
+   * Ends a {@link DistributedLock#holdFor} lease here, and leaves the lock taken until its term
+   * ends or somebody passes the returned handle to {@link Redlock#release}. Releasing or closing
+   * this lease afterwards frees nothing.
+   *
+   * @throws IllegalStateException if the lease has no fixed term, or was released
+   * @throws LeaseLostException if the lease was lost
+   */
+  default String detach() {
+    throw new IllegalStateException(this + " has no fixed term; acquire it with holdFor(term)");
+  }
 
   /** {@link #release()} without blocking. */
   CompletionStage<Boolean> releaseAsync();

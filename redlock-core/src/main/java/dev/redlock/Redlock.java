@@ -56,6 +56,15 @@ public interface Redlock extends RedlockAdmin {
   LeaderElection leaderElection(String name, LeaderListener listener);
 
   /**
+   * Frees the lock of a lease that was {@linkplain Lease#detach detached}, in this process or any
+   * other. It never frees a later holder's lock, and it keeps a {@code holdAtLeast}.
+   *
+   * @return false if that hold had already ended
+   * @throws QuorumUnavailableException if too few nodes answered; the call can be repeated
+   */
+  boolean release(String handle);
+
+  /**
    * Fails the waiters, tells the holders that their leases are lost, and disconnects. It never
    * frees a lock under running work: a lease that is not released within a second is left to
    * expire. Waiters, and later callers, get a {@link RedlockException}.

@@ -70,19 +70,23 @@ public final class Arguments {
     return within("holdAtMost", limit, SHORTEST_LEASE, LONGEST_HOLD).toNanos();
   }
 
+  public static long term(Duration term) {
+    return within("holdFor", term, SHORTEST_LEASE, LONGEST_HOLD).toNanos();
+  }
+
   public static long atLeast(Duration time, Duration least) {
     return within("holdAtLeast", time, least, LONGEST_HOLD).toNanos();
   }
 
-  public static Limits limits(long atLeast, long atMost) {
+  public static Limits limits(long atLeast, long atMost, boolean fixedTerm) {
     if (atLeast > atMost) {
       throw new IllegalArgumentException(
           "holdAtLeast ("
               + Text.of(Duration.ofNanos(atLeast))
-              + ") is above holdAtMost ("
+              + (fixedTerm ? ") is above holdFor (" : ") is above holdAtMost (")
               + Text.of(Duration.ofNanos(atMost))
               + ")");
     }
-    return new Limits(atLeast, atMost);
+    return new Limits(atLeast, atMost, fixedTerm);
   }
 }

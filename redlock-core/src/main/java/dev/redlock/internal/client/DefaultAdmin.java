@@ -66,7 +66,7 @@ public class DefaultAdmin implements RedlockAdmin {
   public List<LockStatus.Holder> revoke(String name) {
     LockInspection inspection = inspection(List.of(Arguments.name(name))).get(0);
     String what = "The lock " + Text.quoted(name) + " was not revoked";
-    requireQuorum(inspection.round(), Reply.Seen.class, what + ": too few nodes answered");
+    requireQuorum(inspection.round(), what + ": too few nodes answered");
     if (inspection.status().holders().stream().anyMatch(holder -> holder.details().isEmpty())) {
       throw new RedlockException(
           what
@@ -78,7 +78,7 @@ public class DefaultAdmin implements RedlockAdmin {
     long ttl = engine.loop.call(engine.group::restartWaitMillis);
     for (Round round :
         askAll(holders.stream().<Op>map(holder -> new Op.Revoke(holder, ttl)).toList())) {
-      requireQuorum(round, Reply.Done.class, what + " for sure: too few nodes recorded it");
+      requireQuorum(round, what + " for sure: too few nodes recorded it");
     }
     return holders.stream().map(inspection::holder).toList();
   }
@@ -101,6 +101,21 @@ public class DefaultAdmin implements RedlockAdmin {
   @Override
   public String toString() {
     return "Redlock" + engine.settings.nodes();
+  }
+
+  /** Frees a detached hold. Returns false if a quorum no longer had it. */
+  boolean release(Handle handle) {
+    long keep = Math.max(0, handle.keepUntilMillis() - System.currentTimeMillis());
+    long ttl = Math.max(keep, engine.loop.call(engine.group::restartWaitMillis));
+    Holder holder = handle.holder();
+    // Without the revocation, a renewal that is still on its way would bring the lock back.
+    List<Round> rounds =
+        askAll(List.of(new Op.Revoke(holder, ttl), new Op.Release(holder, keep, "")));
+    for (Round round : rounds) {
+      requireQuorum(
+          round, "The " + Text.of(holder.spec()) + " may not be free: too few nodes answered");
+    }
+    return rounds.get(0).count(Reply.Absent.class) < engine.quorum();
   }
 
   private Set<String> scan() {
@@ -148,8 +163,8 @@ public class DefaultAdmin implements RedlockAdmin {
     return rounds.stream().map(CompletableFuture::join).toList();
   }
 
-  private void requireQuorum(Round round, Class<? extends Reply> kind, String otherwise) {
-    if (round.count(kind) < engine.quorum()) {
+  private void requireQuorum(Round round, String otherwise) {
+    if (round.answers() < engine.quorum()) {
       throw engine.unavailable(otherwise, round.causes());
     }
   }

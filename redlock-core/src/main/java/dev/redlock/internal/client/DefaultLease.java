@@ -32,6 +32,7 @@ final class DefaultLease implements Lease, Hold.Observer {
   private final AtomicBoolean closed = new AtomicBoolean();
   private volatile boolean delivered;
   private volatile @Nullable LossReason loss;
+  private volatile @Nullable String handle;
   private boolean warned;
 
   // Made on demand, as most leases need none and there may be 100,000 of them.
@@ -156,7 +157,10 @@ final class DefaultLease implements Lease, Hold.Observer {
   @Override
   public boolean changeHoldLimits(Duration atLeast, Duration atMost) {
     Limits limits =
-        Arguments.limits(Arguments.atLeast(atLeast, Duration.ZERO), Arguments.atMost(atMost));
+        Arguments.limits(
+            Arguments.atLeast(atLeast, Duration.ZERO),
+            Arguments.atMost(atMost),
+            hold.hasFixedTerm());
     CompletableFuture<List<Health>> failure = new CompletableFuture<>();
     engine.loop.run(
         () ->
@@ -183,6 +187,20 @@ final class DefaultLease implements Lease, Hold.Observer {
         .call(() -> beginRelease(false))
         .future()
         .thenApplyAsync(valid -> valid, engine.continuations);
+  }
+
+  @Override
+  public String detach() {
+    if (!hold.hasFixedTerm()) {
+      return Lease.super.detach();
+    }
+    engine.loop.run(this::beginDetach);
+    throwIfLost();
+    String detached = handle;
+    if (detached == null) {
+      throw new IllegalStateException(this + " was released, so it cannot be detached");
+    }
+    return detached;
   }
 
   @Override
@@ -239,13 +257,29 @@ final class DefaultLease implements Lease, Hold.Observer {
     Wakeup<Boolean> done = new Wakeup<>(engine.loop, blocks);
     released = done;
     if (hold.release(() -> done.complete(loss == null))) {
-      runOn(engine.losses, onEnd);
-      if (delivered && engine.events.hasListeners()) {
-        Duration held = held();
-        engine.events.tell(listener -> listener.onReleased(this, held));
-      }
+      endedWhileValid();
     }
     return done;
+  }
+
+  private void endedWhileValid() {
+    runOn(engine.losses, onEnd);
+    if (delivered && engine.events.hasListeners()) {
+      Duration held = held();
+      engine.events.tell(listener -> listener.onReleased(this, held));
+    }
+  }
+
+  private void beginDetach() {
+    if (released == null && hold.detach()) {
+      long keepMillis = TimeUnit.NANOSECONDS.toMillis(hold.atLeastLeft());
+      handle =
+          new Handle(hold.holder(), keepMillis == 0 ? 0 : System.currentTimeMillis() + keepMillis)
+              .toText();
+      released = new Wakeup<>(engine.loop, false);
+      released.complete(true);
+      endedWhileValid();
+    }
   }
 
   private void runOn(Callbacks threads, @Nullable Runnable action) {

@@ -72,12 +72,17 @@ final class DefaultLock implements DistributedLock {
 
   @Override
   public DistributedLock holdAtMost(Duration limit) {
-    return with(limits.atLeast(), Arguments.atMost(limit));
+    return with(limits.atLeast(), Arguments.atMost(limit), limits.fixedTerm());
   }
 
   @Override
   public DistributedLock holdAtLeast(Duration time) {
-    return with(Arguments.atLeast(time, Duration.ofMillis(1)), limits.atMost());
+    return with(Arguments.atLeast(time, Duration.ofMillis(1)), limits.atMost(), limits.fixedTerm());
+  }
+
+  @Override
+  public DistributedLock holdFor(Duration term) {
+    return with(limits.atLeast(), Arguments.term(term), true);
   }
 
   @Override
@@ -121,8 +126,8 @@ final class DefaultLock implements DistributedLock {
     }
   }
 
-  private DistributedLock with(long atLeast, long atMost) {
-    return new DefaultLock(engine, reentry, spec, Arguments.limits(atLeast, atMost));
+  private DistributedLock with(long atLeast, long atMost, boolean fixedTerm) {
+    return new DefaultLock(engine, reentry, spec, Arguments.limits(atLeast, atMost, fixedTerm));
   }
 
   private Acquisition blocking(long wait) {

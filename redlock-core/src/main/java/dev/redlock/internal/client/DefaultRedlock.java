@@ -17,7 +17,7 @@ import java.util.TreeSet;
 public final class DefaultRedlock extends DefaultAdmin implements Redlock {
 
   private static final int MAX_PERMITS = 10_000;
-  private static final int MAX_NAMES = 1000;
+  static final int MAX_NAMES = 1000;
 
   private final Reentry reentry = new Reentry();
 
@@ -67,6 +67,11 @@ public final class DefaultRedlock extends DefaultAdmin implements Redlock {
         new DefaultLeaderElection(engine, lock(name), Objects.requireNonNull(listener, "listener"));
     candidate.stand();
     return candidate;
+  }
+
+  @Override
+  public boolean release(String handle) {
+    return release(Handle.parse(handle));
   }
 
   private DistributedLock of(LockSpec spec) {

@@ -43,6 +43,8 @@ public final class NodeLink implements Node {
   private final NodeGroup group;
   private final int index;
   private final String name;
+  private final boolean watched;
+  private @Nullable Endorsement endorsement;
   private final Consumer<NodeLink> onChange;
   private final NodeCheck check;
   private final Pacing pacing = new Pacing();
@@ -71,11 +73,13 @@ public final class NodeLink implements Node {
       NodeGroup group,
       int index,
       String name,
+      boolean watched,
       Consumer<NodeLink> onChange) {
     this.environment = environment;
     this.group = group;
     this.index = index;
     this.name = name;
+    this.watched = watched;
     this.onChange = onChange;
     this.check = new NodeCheck(group);
   }
@@ -144,6 +148,13 @@ public final class NodeLink implements Node {
     pumpSoon();
   }
 
+  /** The watchers have named the server at the other end of {@code connection}. */
+  public void endorsed(Wire connection, Endorsement word) {
+    if (connection.equals(wire)) {
+      endorsement = word;
+    }
+  }
+
   /** No connection could be made. */
   public void unreachable(Health cause) {
     reconnectBy = Times.FOREVER;
@@ -207,7 +218,9 @@ public final class NodeLink implements Node {
     } else if (check.discounts(now) && !silent) {
       become(check.jumped());
     }
-    boolean counts = observed != null && health.votes();
+    boolean endorsed =
+        !watched || (endorsement != null && now - endorsement.askedAt() < Endorsement.LIFETIME);
+    boolean counts = observed != null && health.votes() && endorsed;
     for (int i = 0; i < sent.rounds().size(); i++) {
       Round round = sent.rounds().get(i);
       Reply reply = report.replies().get(i);

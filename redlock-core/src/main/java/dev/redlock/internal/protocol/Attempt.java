@@ -115,13 +115,14 @@ final class Attempt {
   private void holdAtLeast(Round last) {
     long atLeast = waiter.limits().atLeast();
     long keepUntil = atLeast == 0 ? 0 : client.environment().nanos() + atLeast;
-    if (keepUntil <= start + ttlMillis * Times.MILLI) {
+    long term = waiter.limits().fixedTerm() ? waiter.limits().atMost() : 0;
+    if (keepUntil <= start + ttlMillis * Times.MILLI && term <= client.leaseTime()) {
       finish(last, keepUntil);
       return;
     }
     Renewal.send(
         touchedNodes,
-        Times.ceilMillis(atLeast),
+        Times.ceilMillis(Math.max(atLeast, term)),
         token,
         (result, round) -> {
           if (touchedNodes.isErased()) {
@@ -130,7 +131,9 @@ final class Attempt {
           if (result == Renewal.RENEWED) {
             finish(round, keepUntil);
           } else {
-            fail(AttemptFailure.unavailable("too few nodes recorded holdAtLeast", round, false));
+            fail(
+                AttemptFailure.unavailable(
+                    "too few nodes recorded how long to hold it", round, false));
           }
         });
   }
@@ -144,7 +147,17 @@ final class Attempt {
     }
     long limit = Times.plus(start, waiter.limits().atMost());
     queue.won(
-        this, new Hold(client, queue, touchedNodes, token, start, ttlMillis, keepUntil, limit));
+        this,
+        new Hold(
+            client,
+            queue,
+            touchedNodes,
+            token,
+            start,
+            ttlMillis,
+            keepUntil,
+            limit,
+            waiter.limits().fixedTerm()));
   }
 
   private void fail(AttemptFailure failure) {

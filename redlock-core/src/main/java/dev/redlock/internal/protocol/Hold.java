@@ -21,6 +21,7 @@ public final class Hold {
   private final LocalQueue queue;
   private final TouchedNodes touchedNodes;
   private final long token;
+  private final boolean fixedTerm;
   private final Validity validity;
   private long margin;
   private long keepUntil;
@@ -39,7 +40,8 @@ public final class Hold {
       long start,
       long ttlMillis,
       long keepUntil,
-      long limit) {
+      long limit,
+      boolean fixedTerm) {
     this.client = client;
     this.queue = queue;
     this.touchedNodes = touchedNodes;
@@ -47,6 +49,7 @@ public final class Hold {
     this.validity = new Validity(Times.validUntil(start, ttlMillis));
     this.keepUntil = keepUntil;
     this.limit = limit;
+    this.fixedTerm = fixedTerm;
     renewedAt(start, ttlMillis);
   }
 
@@ -99,6 +102,27 @@ public final class Hold {
       queue.vacated(this, true);
     }
     return valid;
+  }
+
+  /** Whether the lock stays taken until its limit, unless it is released. Any thread may ask. */
+  public boolean hasFixedTerm() {
+    return fixedTerm;
+  }
+
+  /** Nanoseconds for which a release would still keep the lock taken. */
+  public long atLeastLeft() {
+    return Math.max(0, keepUntil - client.environment().nanos());
+  }
+
+  /** Ends the hold and leaves the lock taken. Returns false if it was lost before that. */
+  public boolean detach() {
+    if (!validity.close(client.environment())) {
+      lose(causeOfExpiry());
+      return false;
+    }
+    end();
+    queue.vacated(this, false);
+    return true;
   }
 
   /** For a hold that never reached its caller: its release frees the lock at once. */
@@ -154,9 +178,8 @@ public final class Hold {
 
   private void free(Runnable done) {
     cancelTimer();
-    long keep = Math.max(0, keepUntil - client.environment().nanos());
     // The line hears of a live hold's release at once, and of a lost one's from the nodes.
-    touchedNodes.erase(Times.ceilMillis(keep), ended ? "" : queue.queuedAs(), done);
+    touchedNodes.erase(Times.ceilMillis(atLeastLeft()), ended ? "" : queue.queuedAs(), done);
   }
 
   private void renewedAt(long start, long ttlMillis) {
@@ -188,7 +211,7 @@ public final class Hold {
     plan(Times.FOREVER);
     Renewal.send(
         touchedNodes,
-        Math.max(ttlMillis, keepMillis),
+        Math.max(ttlMillis, fixedTerm ? Times.ceilMillis(limit - start) : keepMillis),
         token,
         (result, round) -> {
           // A round from before the limits changed must not carry validity past the new ones.

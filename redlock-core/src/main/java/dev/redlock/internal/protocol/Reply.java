@@ -23,6 +23,9 @@ public sealed interface Reply {
       String holder, int permits, long retry, long highestTicket, List<Integer> takenSlots)
       implements Reply {}
 
+  /** A revocation was recorded, and its owner does not hold the lock on this node. */
+  record Absent() implements Reply {}
+
   /** The owner has been revoked. */
   record Revoked() implements Reply {}
 

@@ -110,6 +110,11 @@ public final class Round {
     return bits;
   }
 
+  /** How many nodes gave a usable answer. */
+  public int answers() {
+    return count(Reply.class) - count(Reply.Failed.class);
+  }
+
   /** How many replies are of one kind. */
   public int count(Class<? extends Reply> kind) {
     return Integer.bitCount(bitsOf(kind));

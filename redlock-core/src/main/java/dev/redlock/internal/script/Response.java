@@ -90,6 +90,7 @@ public sealed interface Response {
       case -3 -> new Reply.Granted(number(list, 1), number(list, 2));
       case -4 -> refused(list);
       case -5 -> seen(op.spec().names().get(0), list);
+      case -7 -> new Reply.Absent();
       default -> new Reply.Failed(new ServerError(text(list, 1)).health());
     };
   }

@@ -28,7 +28,7 @@ public final class Transport implements AutoCloseable {
     Keys keys = new Keys(settings.keyPrefix());
     long timeoutMillis = settings.nodeTimeout().toNanos() / Times.MILLI;
     for (NodeUri uri : settings.nodes()) {
-      links.add(new NodeLink(loop, group, links.size(), uri.toString(), onChange));
+      links.add(new NodeLink(loop, group, links.size(), uri.toString(), false, onChange));
       connectors.add(new Connector(uri, keys, settings.sslContext(), timeoutMillis));
     }
   }

@@ -74,7 +74,8 @@ local function upkeep()
     call('ZADD', TOMBSTONES, digits(nowMs + ttl), owner)
     if call('PTTL', TOMBSTONES) < tonumber(ttl) then call('PEXPIRE', TOMBSTONES, ttl) end
     anyRevoked = true
-    if owns(occupant(KEYS[first], share, seat), owner) then Upkeep.shorten(KEYS[first], seat, ttl) end
+    if not owns(occupant(KEYS[first], share, seat), owner) then return -7 end
+    Upkeep.shorten(KEYS[first], seat, ttl)
     return DONE
   end
 

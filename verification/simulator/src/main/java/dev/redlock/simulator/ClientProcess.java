@@ -55,7 +55,8 @@ final class ClientProcess implements Environment {
     List<NodeLink> links = new ArrayList<>();
     client = new Client(this, links, new Owners("host", number, id), leaseTime, nodeTimeout);
     for (Node node : world.nodes) {
-      NodeLink link = new NodeLink(this, deployment, links.size(), node.toString(), this::tell);
+      NodeLink link =
+          new NodeLink(this, deployment, links.size(), node.toString(), false, this::tell);
       links.add(link);
       routes.add(new Route(world, this, node, link));
     }

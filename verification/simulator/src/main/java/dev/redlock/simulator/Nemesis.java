@@ -264,7 +264,7 @@ final class Nemesis {
             operator.client.askAll(
                 op,
                 round -> {
-                  if (round.count(Reply.Done.class) > plan.nodes / 2) {
+                  if (round.answers() > plan.nodes / 2) {
                     world.promises.revoked(lease, sentAt);
                     // The next renewal is the moment at which a forgotten revocation would show.
                     strikes.stream()
