@@ -92,6 +92,13 @@ public interface DistributedLock {
    */
   DistributedLock holdFor(Duration term);
 
+  /**
+   * This lock, with waiting calls that do not ride out a long outage. Once no quorum has been
+   * reachable for {@code time}, a waiting call throws {@link QuorumUnavailableException}, and a new
+   * call throws it at once. A node in its restart wait counts as reachable.
+   */
+  DistributedLock failAfterOutage(Duration time);
+
   /** This lock as a reentrant {@link java.util.concurrent.locks.Lock}, owned by a thread. */
   JavaLock asJavaLock();
 

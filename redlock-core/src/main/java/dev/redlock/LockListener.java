@@ -10,6 +10,16 @@ import java.util.List;
  */
 public interface LockListener {
 
+  /**
+   * A caller asks for a lock. Unlike the other methods, this one runs on the caller's thread, so
+   * that it can see that thread's trace. It must not block.
+   *
+   * @return what hears how this wait ends
+   */
+  default WaitObserver onWaitStarted(List<String> names, LockMode mode) {
+    return WaitObserver.NONE;
+  }
+
   /** A caller got a lease after {@code waited}. */
   default void onAcquired(Lease lease, Duration waited) {}
 

@@ -65,6 +65,15 @@ public interface Redlock extends RedlockAdmin {
   boolean release(String handle);
 
   /**
+   * Lists this client's leases and waiting calls. It asks no node; {@link #inspect} shows the
+   * holders in other processes.
+   */
+  LockActivity activity();
+
+  /** How many of this client's calls are waiting for a lock. It is cheap and never blocks. */
+  int waiterCount();
+
+  /**
    * Fails the waiters, tells the holders that their leases are lost, and disconnects. It never
    * frees a lock under running work: a lease that is not released within a second is left to
    * expire. Waiters, and later callers, get a {@link RedlockException}.

@@ -1,11 +1,14 @@
 package dev.redlock.micrometer;
 
+import static dev.redlock.micrometer.LockTags.lowerCase;
+
 import dev.redlock.Lease;
 import dev.redlock.LockListener;
 import dev.redlock.LockMode;
 import dev.redlock.LossReason;
 import dev.redlock.NodeStatus;
 import dev.redlock.QuorumUnavailableException;
+import dev.redlock.WaitObserver;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -13,10 +16,8 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -32,18 +33,17 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code redlock.losses}: a counter, by {@code reason}
  *   <li>{@code redlock.renewal.failures}: a counter
  *   <li>{@code redlock.leases}: a gauge of the leases held now
+ *   <li>{@code redlock.waiters}: a gauge of the calls that wait for a lock now
  *   <li>{@code redlock.node.voting}: a gauge, 1 or 0, by {@code node}
  * </ul>
  *
  * <p>The timers and counters also have the tags {@code mode} and {@code group}.
  */
 public final class RedlockMetrics implements LockListener {
-  private static final int MAX_GROUPS = 100;
-  private static final String OTHER_GROUP = "other";
-
   private final MeterRegistry registry;
-  private final Function<String, @Nullable String> groupOfName;
-  private final Set<String> groups = ConcurrentHashMap.newKeySet();
+  private final LockTags lockTags;
+  private final AtomicInteger waiters = new AtomicInteger();
+  private final WaitObserver waitEnded = (result, failure) -> waiters.decrementAndGet();
   private final AtomicInteger leases = new AtomicInteger();
   private final Map<String, AtomicInteger> voting = new ConcurrentHashMap<>();
 
@@ -60,8 +60,17 @@ public final class RedlockMetrics implements LockListener {
    */
   public RedlockMetrics(MeterRegistry registry, Function<String, @Nullable String> groupOfName) {
     this.registry = Objects.requireNonNull(registry, "registry");
-    this.groupOfName = Objects.requireNonNull(groupOfName, "groupOfName");
+    this.lockTags = new LockTags(groupOfName);
     Gauge.builder("redlock.leases", leases::get).description("Leases held now").register(registry);
+    Gauge.builder("redlock.waiters", waiters::get)
+        .description("Calls that wait for a lock now")
+        .register(registry);
+  }
+
+  @Override
+  public WaitObserver onWaitStarted(List<String> names, LockMode mode) {
+    waiters.incrementAndGet();
+    return waitEnded;
   }
 
   @Override
@@ -145,18 +154,6 @@ public final class RedlockMetrics implements LockListener {
   }
 
   private Tags tags(List<String> names, LockMode mode) {
-    return Tags.of("mode", lowerCase(mode), "group", group(names.get(0)));
-  }
-
-  private String group(String name) {
-    String group = groupOfName.apply(name);
-    if (group != null && groups.size() < MAX_GROUPS) {
-      groups.add(group);
-    }
-    return group != null && groups.contains(group) ? group : OTHER_GROUP;
-  }
-
-  private static String lowerCase(Enum<?> value) {
-    return value.name().toLowerCase(Locale.ROOT);
+    return Tags.of("mode", lowerCase(mode), "group", lockTags.group(names));
   }
 }

@@ -2,6 +2,7 @@ package dev.redlock.internal.client;
 
 import dev.redlock.Lease;
 import dev.redlock.LeaseLostException;
+import dev.redlock.LockActivity;
 import dev.redlock.LockMode;
 import dev.redlock.LossReason;
 import dev.redlock.internal.Text;
@@ -24,10 +25,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Hold} for any thread to use. Fields that are not volatile belong to the steps. */
-final class DefaultLease implements Lease, Hold.Observer {
+final class DefaultLease extends OpenCall implements Lease, Hold.Observer {
 
   private final Engine engine;
   private final Hold hold;
+  private final String thread;
   private final long acquiredAt;
   private final AtomicBoolean closed = new AtomicBoolean();
   private volatile boolean delivered;
@@ -45,7 +47,9 @@ final class DefaultLease implements Lease, Hold.Observer {
   private @Nullable Wakeup<Boolean> released;
 
   /** Call it inside the step that acquired {@code hold}. */
-  DefaultLease(Engine engine, Hold hold) {
+  DefaultLease(Engine engine, Hold hold, String thread) {
+    this.thread = thread;
+    engine.calls.add(this);
     this.engine = engine;
     this.hold = hold;
     this.acquiredAt = engine.loop.nanos();
@@ -210,6 +214,10 @@ final class DefaultLease implements Lease, Hold.Observer {
     }
   }
 
+  LockActivity.Held describe() {
+    return new LockActivity.Held(names(), mode(), token(), thread, held(), remaining());
+  }
+
   void throwIfLost() {
     LossReason reason = lossReason().orElse(null);
     if (reason != null) {
@@ -234,6 +242,7 @@ final class DefaultLease implements Lease, Hold.Observer {
   @Override
   public void lost(LossReason reason) {
     loss = reason;
+    engine.calls.remove(this);
     runOn(engine.interrupts, onLoss);
     runOn(engine.losses, onEnd);
     CompletableFuture<LossReason> future = lost;
@@ -263,6 +272,7 @@ final class DefaultLease implements Lease, Hold.Observer {
   }
 
   private void endedWhileValid() {
+    engine.calls.remove(this);
     runOn(engine.losses, onEnd);
     if (delivered && engine.events.hasListeners()) {
       Duration held = held();

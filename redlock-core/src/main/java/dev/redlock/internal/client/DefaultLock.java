@@ -20,8 +20,15 @@ final class DefaultLock implements DistributedLock {
   private final Reentry reentry;
   private final LockSpec spec;
   private final Limits limits;
+  private final long outageLimit;
 
   DefaultLock(Engine engine, Reentry reentry, LockSpec spec, Limits limits) {
+    this(engine, reentry, spec, limits, Times.FOREVER);
+  }
+
+  private DefaultLock(
+      Engine engine, Reentry reentry, LockSpec spec, Limits limits, long outageLimit) {
+    this.outageLimit = outageLimit;
     this.engine = engine;
     this.reentry = reentry;
     this.spec = spec;
@@ -86,6 +93,12 @@ final class DefaultLock implements DistributedLock {
   }
 
   @Override
+  public DistributedLock failAfterOutage(Duration time) {
+    Arguments.within("failAfterOutage", time, Duration.ZERO, Arguments.LONGEST_HOLD);
+    return new DefaultLock(engine, reentry, spec, limits, time.toNanos());
+  }
+
+  @Override
   public JavaLock asJavaLock() {
     return new DefaultJavaLock(this, reentry, spec);
   }
@@ -127,7 +140,8 @@ final class DefaultLock implements DistributedLock {
   }
 
   private DistributedLock with(long atLeast, long atMost, boolean fixedTerm) {
-    return new DefaultLock(engine, reentry, spec, Arguments.limits(atLeast, atMost, fixedTerm));
+    return new DefaultLock(
+        engine, reentry, spec, Arguments.limits(atLeast, atMost, fixedTerm), outageLimit);
   }
 
   private Acquisition blocking(long wait) {
@@ -138,7 +152,7 @@ final class DefaultLock implements DistributedLock {
   }
 
   private Acquisition acquisition(long wait) {
-    return new Acquisition(engine, spec, limits, wait);
+    return new Acquisition(engine, spec, limits, wait, outageLimit);
   }
 
   private static DefaultLease require(Acquisition acquisition) throws InterruptedException {

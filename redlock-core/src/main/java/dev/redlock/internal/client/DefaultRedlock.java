@@ -4,6 +4,7 @@ import dev.redlock.DistributedLock;
 import dev.redlock.DistributedReadWriteLock;
 import dev.redlock.LeaderElection;
 import dev.redlock.LeaderListener;
+import dev.redlock.LockActivity;
 import dev.redlock.Redlock;
 import dev.redlock.internal.Settings;
 import dev.redlock.internal.protocol.Limits;
@@ -72,6 +73,16 @@ public final class DefaultRedlock extends DefaultAdmin implements Redlock {
   @Override
   public boolean release(String handle) {
     return release(Handle.parse(handle));
+  }
+
+  @Override
+  public LockActivity activity() {
+    return OpenCalls.describe(engine.loop.call(engine.calls::copy));
+  }
+
+  @Override
+  public int waiterCount() {
+    return engine.waiting.get();
   }
 
   private DistributedLock of(LockSpec spec) {

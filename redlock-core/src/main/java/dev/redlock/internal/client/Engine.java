@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
@@ -36,6 +37,9 @@ final class Engine implements AutoCloseable {
   final List<NodeLink> links;
   final Client client;
   final Events events;
+  final OpenCalls calls = new OpenCalls();
+  final Outage outage = new Outage();
+  final AtomicInteger waiting = new AtomicInteger();
 
   /** Runs the continuations of futures. */
   final Callbacks continuations = new Callbacks(loop, "callback", MAX_CALLBACK_THREADS, false);
@@ -54,7 +58,7 @@ final class Engine implements AutoCloseable {
     long nodeTimeout = settings.nodeTimeout().toNanos();
     group = new NodeGroup(settings.maxLeaseTime().toNanos(), nodeTimeout, settings.adminOnly());
     events = new Events(loop, settings.listeners());
-    transport = new Transport(loop, settings, group, events::nodeChanged);
+    transport = new Transport(loop, settings, group, this::nodeChanged);
     links = transport.links();
     Owners owners = new Owners(hostName(), ProcessHandle.current().pid(), id);
     client = new Client(loop, links, owners, settings.leaseTime().toNanos(), nodeTimeout);
@@ -63,6 +67,17 @@ final class Engine implements AutoCloseable {
   void start() {
     loop.start();
     transport.start(client, id);
+  }
+
+  private void nodeChanged(NodeLink link) {
+    events.nodeChanged(link);
+    if (outage.update(links, loop.nanos())) {
+      for (OpenCall call : calls.copy()) {
+        if (call instanceof Acquisition acquisition) {
+          acquisition.watchOutage();
+        }
+      }
+    }
   }
 
   int quorum() {

@@ -6,8 +6,10 @@ import dev.redlock.LossReason;
 import dev.redlock.NodeStatus;
 import dev.redlock.NodeStatus.State;
 import dev.redlock.QuorumUnavailableException;
+import dev.redlock.WaitObserver;
 import dev.redlock.internal.Text;
 import dev.redlock.internal.node.NodeLink;
+import dev.redlock.internal.protocol.LockSpec;
 import dev.redlock.internal.runtime.Callbacks;
 import dev.redlock.internal.runtime.Log;
 import dev.redlock.internal.runtime.ProtocolLoop;
@@ -41,6 +43,33 @@ final class Events implements AutoCloseable {
   /** Any thread may ask. */
   boolean hasListeners() {
     return !listeners.isEmpty();
+  }
+
+  /** Call it on the caller's thread. A listener that throws does not fail the call. */
+  WaitObserver waitStarted(LockSpec spec) {
+    WaitObserver all = WaitObserver.NONE;
+    for (LockListener listener : listeners) {
+      try {
+        all = both(listener.onWaitStarted(spec.names(), spec.mode()), all);
+      } catch (RuntimeException e) {
+        Log.LOG.warn("A listener threw", e);
+      }
+    }
+    return all;
+  }
+
+  private static WaitObserver both(WaitObserver inner, WaitObserver outer) {
+    if (WaitObserver.NONE.equals(inner)) {
+      return outer;
+    }
+    return (result, failure) -> {
+      try {
+        inner.onWaitEnded(result, failure);
+      } catch (RuntimeException e) {
+        Log.LOG.warn("A listener threw", e);
+      }
+      outer.onWaitEnded(result, failure);
+    };
   }
 
   void tell(Consumer<LockListener> event) {

@@ -1,0 +1,61 @@
+package dev.redlock.micrometer;
+
+import static dev.redlock.micrometer.LockTags.lowerCase;
+
+import dev.redlock.LockListener;
+import dev.redlock.LockMode;
+import dev.redlock.WaitObserver;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows each wait for a lock in traces: {@code Redlock.builder().listener(new
+ * RedlockObservations(registry))}.
+ *
+ * <p>The observation is named {@code redlock.wait}. It is a child of the observation that is
+ * current on the caller's thread, and it ends when the call has its answer. Its low-cardinality
+ * keys are {@code mode}, {@code group} and {@code outcome}, which is a {@link WaitObserver.Result}
+ * in lower case. The high-cardinality key {@code name} has the lock's name, or the first name of a
+ * multi-lock.
+ */
+public final class RedlockObservations implements LockListener {
+  private final ObservationRegistry registry;
+  private final LockTags tags;
+
+  /** Puts every lock in the group {@code all}. */
+  public RedlockObservations(ObservationRegistry registry) {
+    this(registry, name -> "all");
+  }
+
+  /** Puts each lock in a group, as {@link RedlockMetrics} does. */
+  public RedlockObservations(
+      ObservationRegistry registry, Function<String, @Nullable String> groupOfName) {
+    this.registry = Objects.requireNonNull(registry, "registry");
+    this.tags = new LockTags(groupOfName);
+  }
+
+  @Override
+  public WaitObserver onWaitStarted(List<String> names, LockMode mode) {
+    Observation observation = Observation.createNotStarted("redlock.wait", registry);
+    if (observation.isNoop()) {
+      return WaitObserver.NONE;
+    }
+    observation
+        .contextualName("wait for lock")
+        .lowCardinalityKeyValue("mode", lowerCase(mode))
+        .lowCardinalityKeyValue("group", tags.group(names))
+        .highCardinalityKeyValue("name", names.get(0))
+        .start();
+    return (result, failure) -> {
+      observation.lowCardinalityKeyValue("outcome", lowerCase(result));
+      if (failure != null) {
+        observation.error(failure);
+      }
+      observation.stop();
+    };
+  }
+}
