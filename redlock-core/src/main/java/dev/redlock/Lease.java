@@ -27,6 +27,11 @@ public interface Lease extends AutoCloseable {
   /** A permit's slot, from 0. Tokens order the holders of one slot only. Empty in other modes. */
   OptionalInt slot();
 
+  /** Returns the size of the semaphore if this lease is a permit, and empty otherwise. */
+  default OptionalInt permits() {
+    return OptionalInt.empty();
+  }
+
   /** Whether the lease holds now, by the local monotonic clock. Once false, always false. */
   boolean isValid();
 

@@ -128,6 +128,13 @@ final class DefaultLease extends OpenCall implements Lease, Hold.Observer {
   }
 
   @Override
+  public OptionalInt permits() {
+    return mode() == LockMode.PERMIT
+        ? OptionalInt.of(hold.holder().spec().capacity())
+        : OptionalInt.empty();
+  }
+
+  @Override
   public boolean isValid() {
     return hold.remaining() > 0;
   }
