@@ -105,6 +105,12 @@ public final class Server {
     replicationId = runId + 'h' + ++promotions;
   }
 
+  /** Takes over all of another server's keys, as when a Cluster's slot moves. */
+  public void importKeys(Server source) {
+    keys = source.keys;
+    source.flushAll();
+  }
+
   public boolean isReplica() {
     return replica;
   }

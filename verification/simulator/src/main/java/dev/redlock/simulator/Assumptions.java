@@ -30,6 +30,11 @@ final class Assumptions {
     keysExpiredEarly = true;
   }
 
+  /** The keys have moved to a host whose clock differs a little. */
+  void changeClock() {
+    keysExpiredEarly = true;
+  }
+
   void loseData() {
     dataLost = true;
   }

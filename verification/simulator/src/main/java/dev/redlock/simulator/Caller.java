@@ -6,134 +6,137 @@ import dev.redlock.LossReason;
 import dev.redlock.internal.protocol.Health;
 import dev.redlock.internal.protocol.Hold;
 import dev.redlock.internal.protocol.Limits;
+import dev.redlock.internal.protocol.LockSpec;
+import dev.redlock.internal.protocol.Op;
 import dev.redlock.internal.protocol.Outcome;
 import dev.redlock.internal.protocol.Times;
-import dev.redlock.internal.protocol.Waiter;
 import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** One thread of an application: it thinks, acquires, works and releases, over and over. */
+/**
+ * One thread of an application. It makes the calls that the public API makes, and reports them to
+ * the checks and the trace. Call its methods only inside a step of its process.
+ */
 final class Caller {
 
+  final ClientProcess process;
+
   private final World world;
-  private final Plan plan;
-  private final Dice dice;
-  private final ClientProcess process;
-  private String activity = "thinks";
-  private boolean done;
+  private final String name;
 
-  Caller(World world, ClientProcess process) {
+  Caller(World world, ClientProcess process, String name) {
     this.world = world;
-    this.plan = world.plan;
-    this.dice = world.dice;
     this.process = process;
+    this.name = name;
   }
 
-  void start(long delay) {
-    activity = "thinks";
-    process.later(delay + dice.anyScale(plan.longestThought), this::acquire);
-  }
-
-  boolean isDone() {
-    return done || process.isCrashed();
-  }
-
-  private void acquire() {
-    if (!process.isRunning() || !world.takeCall()) {
-      done = true;
-      return;
-    }
-    Call call = new Call(process, dice.pick(plan.claims), limits(), world.now());
-    long wait = patience();
-    activity = "waits for a lock";
-    world.note(() -> process + " asks for " + Words.of(call.claim) + Words.of(call.limits, wait));
+  /** {@code then} gets the lease, or null if the call ends without one. */
+  Call acquire(LockSpec spec, Limits limits, long wait, Consumer<@Nullable Lease> then) {
+    Call call = new Call(this, spec, limits, world.now());
+    world.note(() -> this + " calls for " + Describe.of(spec) + Describe.of(limits, wait));
     world.service.called(call, wait);
-    Waiter waiter = process.client.acquire(call.claim, call.limits, wait, o -> conclude(call, o));
-    if (plan.impatient && dice.oneIn(5)) {
-      process.later(dice.anyScale(plan.longestWork), () -> cancel(call, waiter));
-    }
+    call.waiter =
+        process.client.acquire(spec, limits, wait, outcome -> then.accept(conclude(call, outcome)));
+    return call;
   }
 
-  private long patience() {
-    if (plan.storm) {
-      return 0;
+  /** Returns false if the call had already ended. */
+  boolean cancel(Call call) {
+    if (call.waiter == null || !call.waiter.cancel()) {
+      return false;
     }
-    return plan.impatient
-        ? dice.pick(List.of(0L, 1 + dice.anyScale(2 * plan.lease), Times.FOREVER))
-        : Times.FOREVER;
+    world.note(() -> call + " is cancelled");
+    world.counts.count(Counts.Event.CANCELLATIONS);
+    world.service.cancelled(call);
+    return true;
   }
 
-  private Limits limits() {
-    if (!plan.usesLimits || dice.oneIn(3)) {
-      return Limits.NONE;
-    }
-    long atMost = dice.oneIn(2) ? Times.FOREVER : dice.between(50 * MILLI, 2 * plan.lease);
-    long atLeast = dice.oneIn(3) ? 0 : dice.between(MILLI, Math.min(atMost, 3 * plan.lease));
-    return new Limits(atLeast, atMost);
+  void changeLimits(Lease lease, Limits limits, Runnable done) {
+    world.note(() -> lease + " gets new limits" + Describe.of(limits, Times.FOREVER));
+    world.safety.changesLimits(lease, limits);
+    lease.hold.changeLimits(limits, causes -> done.run());
   }
 
-  private void cancel(Call call, Waiter waiter) {
-    if (waiter.cancel()) {
-      world.note(() -> call + " is cancelled");
-      world.tally.count(Tally.Event.CANCELLATIONS);
-      world.service.cancelled(call);
-      start(0);
-    }
-  }
-
-  private void conclude(Call call, Outcome outcome) {
-    if (!(outcome instanceof Outcome.Acquired acquired)) {
-      world.note(() -> call + " ends as " + outcome.getClass().getSimpleName());
-      world.service.refused(call, outcome);
-      start(0);
-      return;
-    }
-    Lease lease = world.promises.acquired(call, acquired.hold());
-    lease.hold.observe(observer(lease));
-    activity = "works";
-    long work = dice.oneIn(2) ? dice.between(0, plan.longestWork) : dice.anyScale(plan.longestWork);
-    process.later(work, () -> afterWork(lease));
-    world.nemesis.afterAcquisition(process);
-  }
-
-  private void afterWork(Lease lease) {
-    if (!plan.usesLimits || !dice.oneIn(4)) {
-      release(lease);
-      return;
-    }
-    Limits limits = limits();
-    activity = "changes its limits";
-    world.note(() -> lease + " changes its limits" + Words.of(limits, Times.FOREVER));
-    world.promises.changesLimits(lease, limits);
-    lease.hold.changeLimits(
-        limits, causes -> process.later(dice.anyScale(plan.longestWork), () -> release(lease)));
-  }
-
-  private void release(Lease lease) {
-    activity = "releases";
-    world.note(() -> lease + " is released");
+  void release(Lease lease, Runnable done) {
+    world.note(() -> says("releases", lease));
     world.service.released(lease);
-    boolean valid = lease.hold.release(() -> start(0));
-    world.promises.released(lease, valid);
+    lease.termUntil = 0;
+    world.safety.ended(lease, lease.hold.release(done));
   }
 
-  private Hold.Observer observer(Lease lease) {
-    return new Hold.Observer() {
-      @Override
-      public void renewalFailed(List<Health> nodes) {
-        world.note(() -> lease + " fails to renew");
-      }
+  void detach(Lease lease) {
+    world.note(() -> says("detaches", lease));
+    world.counts.count(Counts.Event.DETACHED_LEASES);
+    lease.handleKeepsUntil = world.now() + lease.hold.atLeastLeft();
+    world.service.detached(lease);
+    world.safety.ended(lease, lease.hold.detach());
+  }
 
-      @Override
-      public void lost(LossReason loss) {
-        world.note(() -> lease + " is lost: " + loss);
-        world.promises.lost(lease);
-        world.service.lost(lease, loss);
-      }
-    };
+  /** Does what {@code Redlock.release(handle)} does, if the two processes' wall clocks agree. */
+  void releaseByHandle(Lease lease, Runnable done) {
+    world.note(() -> this + " uses the handle of " + lease);
+    world.counts.count(Counts.Event.RELEASES_BY_HANDLE);
+    long keep = Math.max(0, lease.handleKeepsUntil - world.now()) / MILLI;
+    long ttl = Math.max(keep, process.group.restartWaitMillis());
+    lease.termUntil = 0;
+    lease.keptUntil = Math.min(lease.keptUntil, world.now() + SafetyChecks.surely(keep * MILLI));
+    world.service.releasedByHandle(lease, keep * MILLI);
+    process.client.askAll(new Op.Revoke(lease.hold.holder(), ttl), round -> {});
+    process.client.askAll(new Op.Release(lease.hold.holder(), keep, ""), round -> done.run());
+  }
+
+  /** Does what {@code RedlockAdmin.revoke} does. {@code recorded} runs if a quorum answers. */
+  void revoke(Lease lease, Runnable recorded) {
+    long sentAt = world.now();
+    lease.keptUntil = 0;
+    lease.termUntil = 0;
+    process.client.askAll(
+        new Op.Revoke(lease.hold.holder(), process.group.restartWaitMillis()),
+        round -> {
+          if (round.answers() > world.nodes.size() / 2) {
+            world.safety.revoked(lease, sentAt);
+            recorded.run();
+          }
+        });
+  }
+
+  private @Nullable Lease conclude(Call call, Outcome outcome) {
+    if (!(outcome instanceof Outcome.Acquired acquired)) {
+      world.note(() -> this + " does not get " + Describe.of(call.spec) + Describe.of(outcome));
+      world.service.refused(call, outcome);
+      return null;
+    }
+    Lease lease = world.safety.acquired(call, acquired.hold());
+    lease.hold.observe(
+        new Hold.Observer() {
+          @Override
+          public void renewalFailed(List<Health> nodes) {
+            world.note(() -> says("fails to renew", lease));
+          }
+
+          @Override
+          public void lost(LossReason loss) {
+            world.note(() -> name + " loses " + Describe.of(call.spec) + ": " + Describe.of(loss));
+            world.safety.lost(lease);
+            world.service.lost(lease, loss);
+          }
+        });
+    return lease;
+  }
+
+  String says(String verb, Lease lease) {
+    return "%s %s %s (%s, valid for %s)"
+        .formatted(
+            name,
+            verb,
+            Describe.of(lease.call.spec),
+            Describe.token(lease.hold.token()),
+            Describe.millis(lease.hold.remaining()));
   }
 
   @Override
   public String toString() {
-    return "a thread of " + process + " still " + activity;
+    return name;
   }
 }

@@ -12,15 +12,16 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One run of an application: the production client and links, on a virtual reactor. */
+/** One run of an application: the production client and links, on virtual time. */
 final class ClientProcess implements Environment {
 
-  private static final long HOUR = 3_600_000 * MILLI;
+  /** Times are in nanoseconds. */
+  record Settings(
+      String name, long leaseTime, long maxLeaseTime, long wallClockError, double clockRate) {}
 
   final Client client;
-  final NodeGroup deployment;
-  final List<Route> routes = new ArrayList<>();
-  final List<Caller> callers = new ArrayList<>();
+  final NodeGroup group;
+  final List<NetworkPath> paths = new ArrayList<>();
   final String channel;
   final long leaseTime;
   final long nodeTimeout;
@@ -37,38 +38,29 @@ final class ClientProcess implements Environment {
   private boolean crashed;
   private boolean closed;
 
-  ClientProcess(World world, int number) {
-    Plan plan = world.plan;
-    Dice dice = world.dice;
+  ClientProcess(World world, Settings settings) {
     this.world = world;
-    name = "c" + number;
-    monotonic = new Clock(world.agenda, dice.between(0, 5 * MILLI), world.clockRate());
-    long error = plan.wrongClientClocks ? dice.pick(-1, 1) * HOUR : dice.anyScale(1500 * MILLI);
-    wallOffset = World.EPOCH + world.now() + error;
-    leaseTime = plan.lease / (plan.mixedSettings ? dice.pick(1, 1, 3) : 1);
+    name = settings.name();
+    monotonic = new Clock(world.timeline, world.dice.between(0, 5 * MILLI), settings.clockRate());
+    wallOffset = World.EPOCH + world.now() + settings.wallClockError();
+    leaseTime = settings.leaseTime();
     nodeTimeout = Math.min(leaseTime / 3, 500 * MILLI);
-    long maxLeaseTime = plan.lease + (plan.mixedSettings && dice.oneIn(4) ? plan.lease / 4 : 0);
-    deployment = new NodeGroup(maxLeaseTime, nodeTimeout, false);
+    group = new NodeGroup(settings.maxLeaseTime(), nodeTimeout, false);
 
-    String id = name + "_".repeat(16 - name.length());
+    String id = idOf(name);
     channel = new String(World.KEYS.channel(id), ISO_8859_1);
     List<NodeLink> links = new ArrayList<>();
-    client = new Client(this, links, new Owners("host", number, id), leaseTime, nodeTimeout);
+    client = new Client(this, links, new Owners("host", 1, id), leaseTime, nodeTimeout);
+    boolean watched = world.setup.isWatched();
     for (Node node : world.nodes) {
-      NodeLink link =
-          new NodeLink(this, deployment, links.size(), node.toString(), false, this::tell);
+      NodeLink link = new NodeLink(this, group, links.size(), node.toString(), watched, this::tell);
       links.add(link);
-      routes.add(new Route(world, this, node, link));
+      paths.add(new NetworkPath(world, this, node, link));
     }
   }
 
-  void start(long callersStartAt) {
-    routes.forEach(Route::reconnect);
-    for (int i = 0; i < world.plan.threads; i++) {
-      Caller caller = new Caller(world, this);
-      callers.add(caller);
-      caller.start(Math.max(0, callersStartAt - world.now()));
-    }
+  static String idOf(String name) {
+    return name + "_".repeat(16 - name.length());
   }
 
   /** Runs one step of the protocol. Call it only while the process is not paused. */
@@ -80,12 +72,12 @@ final class ClientProcess implements Environment {
     for (Runnable task = deferred.poll(); task != null; task = deferred.poll()) {
       task.run();
     }
-    world.promises.afterStep(this);
+    world.safety.afterStep(this);
   }
 
   /** Runs a step after {@code delay}, or after the pause that it falls into. */
   void later(long delay, Runnable step) {
-    world.agenda.after(
+    world.timeline.after(
         delay,
         () -> {
           if (world.now() < pausedUntil) {
@@ -105,7 +97,7 @@ final class ClientProcess implements Environment {
     if (clockStops) {
       monotonic.runAt(0, span);
     } else {
-      // The real reactor sees only how late its next tick is.
+      // The real protocol loop sees only how late its next tick is.
       stalled += Math.max(0, span - world.dice.between(10 * MILLI, 60 * MILLI));
     }
   }
@@ -174,7 +166,11 @@ final class ClientProcess implements Environment {
   }
 
   private void tell(NodeLink link) {
-    world.detail(() -> name + " finds that " + link.name() + " " + link.health().detail());
+    world.detail(
+        () ->
+            "%s sees %s: %s (%s)"
+                .formatted(
+                    name, link.name(), Describe.of(link.health().state()), link.health().detail()));
   }
 
   @Override
@@ -194,7 +190,7 @@ final class ClientProcess implements Environment {
 
     void set() {
       long due = world.now() + Math.max(1, monotonic.timeUntil(at));
-      world.agenda.at(Math.max(due, timersResumeAt), this::ring);
+      world.timeline.at(Math.max(due, timersResumeAt), this::ring);
     }
 
     private void ring() {

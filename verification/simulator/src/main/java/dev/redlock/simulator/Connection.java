@@ -3,20 +3,24 @@ package dev.redlock.simulator;
 import dev.redlock.NodeStatus;
 import dev.redlock.internal.node.Wire;
 import dev.redlock.internal.protocol.Health;
+import dev.redlock.internal.protocol.Op;
 import dev.redlock.internal.protocol.Reply;
 import dev.redlock.internal.script.Batch;
 import dev.redlock.internal.script.Response;
-import dev.redlock.testkit.standin.Server;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** A client's two connections to one server: one for commands and one for wake-ups. */
 final class Connection implements Wire {
 
-  final Server server;
+  private static final Pattern INJECTED_ERRORS =
+      Pattern.compile("NOSCRIPT|OOM|READONLY|MOVED|ASK|TRYAGAIN|CLUSTERDOWN");
+
+  final Host host;
 
   private final World world;
-  private final Route route;
+  private final NetworkPath path;
   private final Pipe requests;
   private final Pipe replies;
   private final Pipe wakeUps;
@@ -24,37 +28,36 @@ final class Connection implements Wire {
   private boolean closed;
   private boolean broken;
 
-  Connection(World world, Route route, Server server) {
+  Connection(World world, NetworkPath path, Host host) {
     this.world = world;
-    this.route = route;
-    this.server = server;
-    this.requests = new Pipe(world, route::requestsHeldUntil);
-    this.replies = new Pipe(world, route::repliesHeldUntil);
-    this.wakeUps = new Pipe(world, route::repliesHeldUntil);
-    route.node.connections.add(this);
-    world.agenda.after(route.latency(), this::subscribe);
+    this.path = path;
+    this.host = host;
+    this.requests = path.pipeTo(host);
+    this.replies = path.pipeToClient();
+    this.wakeUps = path.pipeToClient();
+    path.node.connections.add(this);
+    world.timeline.after(path.latency(), this::subscribe);
   }
 
   @Override
   public void send(Batch batch) {
-    world.tally.count(Tally.Event.BATCHES);
-    world.promises.sent(batch.ops());
+    world.counts.count(Counts.Event.BATCHES);
+    world.safety.sent(batch.ops());
     if (broken) {
       return;
     }
     List<List<byte[]>> commands = batch.commands(World.KEYS);
     List<Object> raw = new ArrayList<>(commands.size());
-    long latency = route.latency();
     for (List<byte[]> command : commands) {
       requests.send(
-          latency + world.nemesis.delay(),
+          path.latency(),
           () -> {
-            raw.add(route.node.execute(server, command));
+            raw.add(path.node.execute(host, command));
             if (raw.size() == commands.size()) {
               answer(batch, Response.decode(batch, raw));
             }
             if (!batch.ops().isEmpty()) {
-              world.nemesis.afterCommand(route);
+              world.network.afterCommand(path);
             }
           });
     }
@@ -67,12 +70,12 @@ final class Connection implements Wire {
       closed = true;
       replies.clear();
       wakeUps.clear();
-      route.node.connections.remove(this);
-      route.reconnect();
+      path.node.connections.remove(this);
+      path.reconnect();
     }
   }
 
-  /** Breaks the connection. Where a proxy did that, the requests past it still arrive. */
+  /** Breaks the connection. If a proxy did that, the requests past it still arrive. */
   void reset(boolean requestsArrive) {
     if (!requestsArrive) {
       requests.clear();
@@ -82,48 +85,65 @@ final class Connection implements Wire {
     }
     broken = true;
     replies.clear();
-    toClient(
-        replies,
-        () -> {
-          route.link.disconnected(this, new Health(NodeStatus.State.UNREACHABLE, "was reset"));
-          close();
-        });
+    toClient(replies, () -> drop("was reset"));
+  }
+
+  /** The client's transport gives this connection up. */
+  void drop(String why) {
+    path.link.disconnected(this, new Health(NodeStatus.State.UNREACHABLE, why));
+    close();
   }
 
   void publish(String channel, String waiter) {
     if (subscribed
         && !broken
-        && channel.equals(route.process.channel)
-        && !world.nemesis.losesWakeUp()) {
-      world.detail(() -> route.node + " wakes " + waiter);
-      toClient(wakeUps, () -> route.process.client.wake(waiter));
+        && channel.equals(path.process.channel)
+        && !world.network.losesWakeUp()) {
+      world.detail(() -> path.node + " wakes " + path.process + " (" + waiter + ')');
+      toClient(wakeUps, () -> path.process.client.wake(waiter));
     }
   }
 
   private void subscribe() {
     subscribed = true;
-    toClient(wakeUps, route.process.client::wakeAll);
+    toClient(wakeUps, path.process.client::wakeAll);
   }
 
   private void answer(Batch batch, Response response) {
-    world.detail(() -> route.node + " to " + route.process + ": " + Words.of(batch, response));
+    if (world.tracesMessages()) {
+      trace(batch.ops(), response);
+    }
     requireSoundScript(response);
     if (response instanceof Response.Report report) {
-      world.service.executed(route.node, batch.ops(), report.replies());
+      world.service.executed(path.node, batch.ops(), report.replies());
     }
     if (!broken) {
       toClient(
           replies,
           () -> {
-            route.hears(response);
-            route.link.received(this, response);
+            path.hears(response);
+            path.link.received(this, response);
+            if (response instanceof Response.Rejected rejected
+                && rejected.error().message().equals(Node.MOVED)) {
+              drop("no longer has the slot");
+            }
           });
+    }
+  }
+
+  private void trace(List<Op> ops, Response response) {
+    for (int i = 0; i < ops.size(); i++) {
+      String exchange =
+          response instanceof Response.Report report
+              ? Describe.of(ops.get(i), report.replies().get(i))
+              : Describe.of(ops.get(i)) + ": error (" + response + ')';
+      world.detail(() -> path.process + " asks " + path.node + " to " + exchange);
     }
   }
 
   private void toClient(Pipe pipe, Runnable step) {
     if (!closed) {
-      pipe.send(route.latency() + world.nemesis.delay(), () -> route.process.step(step));
+      pipe.send(path.latency(), () -> path.process.step(step));
     }
   }
 
@@ -145,7 +165,7 @@ final class Connection implements Wire {
   }
 
   private static void requireInjected(String error) {
-    if (!error.contains("NOSCRIPT") && !error.contains("OOM") && !error.contains("READONLY")) {
+    if (!INJECTED_ERRORS.matcher(error).find()) {
       throw new IllegalStateException("The script failed: " + error);
     }
   }

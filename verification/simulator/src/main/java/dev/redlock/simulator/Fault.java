@@ -2,7 +2,7 @@ package dev.redlock.simulator;
 
 import java.util.List;
 
-/** What can go wrong. {@link Nemesis} makes it happen. */
+/** What can go wrong. {@link FaultInjector} makes it happen. */
 enum Fault {
   /** One message is late, and so is all that follows it on its connection. */
   DELAY,
@@ -25,6 +25,7 @@ enum Fault {
   RESTART_EMPTY,
   RESTART_FROM_SNAPSHOT,
   FLUSH,
+  /** Any keys go, and under an {@code allkeys} policy the state hash may be among them. */
   EVICTION,
   /** A lagging replica is promoted. The next failover of that node is a fail-back. */
   FAILOVER,

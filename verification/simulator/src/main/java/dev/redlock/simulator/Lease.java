@@ -23,11 +23,17 @@ final class Lease {
   /** Until when its "hold at least" keeps others out for sure. */
   long keptUntil;
 
+  /** Until when its fixed term keeps others out for sure, or 0 once it has been released. */
+  long termUntil;
+
+  /** When its handle says that its "hold at least" ends. */
+  long handleKeepsUntil;
+
   /** When its release has freed the lock at the latest, if the network is sound. */
-  long goneBy = Agenda.NEVER;
+  long goneBy = Timeline.NEVER;
 
   /** When a quorum had recorded its revocation, on its client's clock. */
-  long revokedAt = Agenda.NEVER;
+  long revokedAt = Timeline.NEVER;
 
   /** Until when that record lasts for sure. */
   long revokedUntil;
@@ -51,7 +57,7 @@ final class Lease {
   }
 
   boolean sharesSemaphoreWith(Lease other) {
-    return call.claim.mode() == LockMode.PERMIT && call.claim.equals(other.call.claim);
+    return call.spec.mode() == LockMode.PERMIT && call.spec.equals(other.call.spec);
   }
 
   boolean conflictsWith(Lease other) {
@@ -62,6 +68,9 @@ final class Lease {
   @Override
   public String toString() {
     int slot = hold.holder().slot();
-    return call + (slot < 0 ? "" : ", slot " + slot + ",") + " with " + Words.token(hold.token());
+    return call
+        + (slot < 0 ? "" : ", slot " + slot + ",")
+        + " with "
+        + Describe.token(hold.token());
   }
 }

@@ -1,27 +1,41 @@
 package dev.redlock.simulator;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.redlock.internal.script.ServerError;
+import dev.redlock.simulator.Setup.Deployment;
 import dev.redlock.testkit.standin.Keyspace;
 import dev.redlock.testkit.standin.Server;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One address, its clock, and the servers that come and go behind it. */
+/**
+ * One vote, and the servers that come and go behind it. It also stands for the node's watchers (the
+ * Sentinels, or the other members of a Cluster), who name {@link #primary} under {@link #epoch}.
+ */
 final class Node {
+
+  static final String MOVED = "MOVED 1 elsewhere:6379";
 
   final Clock clock;
   final List<Connection> connections = new ArrayList<>();
 
   private final World world;
   private final String name;
-  private Server primary;
-  private @Nullable Server replica;
+  private Host primary;
+
+  /** The primary before the last failover. It takes writes until it is demoted. */
+  private @Nullable Host former;
+
+  /** The shard that had the slot before the last move. */
+  private @Nullable Host otherShard;
 
   /** What a restart or a promotion would find. */
   private Keyspace snapshot = new Keyspace();
 
-  private long frozenUntil;
-  private long downUntil;
+  private long epoch;
+  private boolean dead;
   private boolean leapt;
   private int servers;
 
@@ -29,23 +43,19 @@ final class Node {
     this.world = world;
     this.name = name;
     this.clock = clock;
-    this.primary = new Server(name + "s0", new Keyspace());
+    this.primary = newHost(0);
   }
 
-  Server primary() {
+  Host primary() {
     return primary;
   }
 
-  long frozenUntil() {
-    return frozenUntil;
-  }
-
-  boolean isDown() {
-    return world.now() < downUntil;
+  long epoch() {
+    return epoch;
   }
 
   boolean isDead() {
-    return frozenUntil == Agenda.NEVER;
+    return dead;
   }
 
   boolean hasLeapt() {
@@ -53,60 +63,129 @@ final class Node {
   }
 
   /** A request that was on its way to a server which has since ended changes nothing that lasts. */
-  Object execute(Server server, List<byte[]> command) {
-    long now = clock.read();
+  Object execute(Host host, List<byte[]> command) {
+    if (!host.redirection.isEmpty() && new String(command.get(0), ISO_8859_1).startsWith("EVAL")) {
+      return new ServerError(host.redirection);
+    }
+    long now = clock.read() + host.clockOffset;
     world.assumptions.nodeShows(now);
     return Replies.execute(
-        server,
+        host.server,
         command,
         now / 1000,
         (channel, message) -> {
           for (Connection connection : connections) {
-            if (connection.server == server) {
+            if (connection.host == host) {
               connection.publish(channel, message);
             }
           }
         });
   }
 
+  long nowMillis() {
+    return (clock.read() + primary.clockOffset) / 1_000_000;
+  }
+
   List<Keyspace.Key> liveKeys() {
-    return primary.keys().sweep(clock.read() / 1_000_000);
+    return primary.server.keys().sweep(nowMillis());
   }
 
   void save() {
-    snapshot = primary.keys().copy();
+    snapshot = primary.server.keys().copy();
   }
 
-  void freeze(long until) {
-    frozenUntil = Math.max(frozenUntil, until);
+  void die() {
+    dead = true;
   }
 
+  /** The clock jumps so far forward that every client which knew the node must notice. */
   void leap(long by) {
+    world.assumptions.leap();
     leapt = true;
     clock.jump(by);
   }
 
-  void restart(boolean fromSnapshot, long downtime) {
-    for (Connection connection : List.copyOf(connections)) {
-      connection.reset(false);
-    }
-    primary = newServer(fromSnapshot ? snapshot.copy() : new Keyspace());
-    downUntil = world.now() + downtime;
+  /** The clock jumps forward and back between two commands, so keys expire and nobody notices. */
+  void blip(long by) {
+    world.assumptions.breakTiming();
+    clock.jump(by);
+    liveKeys();
+    clock.jump(-by);
   }
 
-  /** The old primary becomes the replica and keeps its clients. True for a fail-back. */
-  boolean failOver() {
-    Server old = primary;
-    boolean back = replica != null;
-    primary = replica == null ? newServer(new Keyspace()) : replica;
-    primary.promote(snapshot.copy());
-    old.replicate(primary);
-    replica = old;
+  void flush() {
+    world.assumptions.loseData();
+    primary.server.flushAll();
+  }
+
+  void evict(Keyspace.Key key) {
+    world.assumptions.loseData();
+    primary.server.evict(key);
+  }
+
+  void restart(boolean fromSnapshot, long downtime) {
+    world.assumptions.loseData();
+    for (Connection connection : List.copyOf(connections)) {
+      if (connection.host == primary) {
+        connection.reset(false);
+      }
+    }
+    Keyspace keys = fromSnapshot ? snapshot.copy() : new Keyspace();
+    primary = new Host(primary.address, newServer(keys), primary.clockOffset);
+    primary.downUntil = world.now() + downtime;
+  }
+
+  /**
+   * Promotes a replica that has only the snapshot. The old primary keeps its clients, and takes
+   * writes until {@link #demoteFormer}. Returns true if the node went back to the former server.
+   */
+  boolean failOver(long clockOffset) {
+    world.assumptions.loseData();
+    Deployment deployment = world.setup.deployment();
+    if (deployment != Deployment.SENTINEL) {
+      demoteFormer();
+    }
+    boolean back = former != null;
+    Host next = former == null ? newHost(clockOffset) : former;
+    // A primary that was never demoted goes on with its own data and its own replication id.
+    if (!back || next.server.isReplica()) {
+      next.server.promote(snapshot.copy());
+      next.redirection = "";
+    }
+    former = primary;
+    primary = next;
+    epoch += deployment == Deployment.SENTINEL ? 1 : 0;
+    if (deployment == Deployment.PLAIN) {
+      demoteFormer();
+    }
     return back;
   }
 
+  void demoteFormer() {
+    if (former != null && !former.server.isReplica()) {
+      former.server.replicate(primary.server);
+      former.redirection = world.setup.deployment() == Deployment.CLUSTER ? MOVED : "";
+    }
+  }
+
+  /** The slot, with all its keys, goes to another shard, or back to the one that had it. */
+  void moveSlot(long clockOffset) {
+    world.assumptions.changeClock();
+    Host next = otherShard == null ? newHost(clockOffset) : otherShard;
+    next.server.importKeys(primary.server);
+    next.redirection = "";
+    primary.redirection = MOVED;
+    otherShard = primary;
+    primary = next;
+  }
+
+  private Host newHost(long clockOffset) {
+    Server server = newServer(new Keyspace());
+    return new Host(server.runId(), server, clockOffset);
+  }
+
   private Server newServer(Keyspace keys) {
-    return new Server(name + 's' + ++servers, keys);
+    return new Server(name + 's' + servers++, keys);
   }
 
   @Override

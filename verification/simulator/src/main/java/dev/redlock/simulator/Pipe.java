@@ -22,7 +22,14 @@ final class Pipe {
     messages.add(new Message(world.now() + latency, delivery));
     if (!moving) {
       moving = true;
-      world.agenda.after(latency, this::deliver);
+      world.timeline.after(latency, this::deliver);
+    }
+  }
+
+  /** The messages are no longer held back. */
+  void resume() {
+    if (moving) {
+      world.timeline.after(0, this::deliver);
     }
   }
 
@@ -36,7 +43,7 @@ final class Pipe {
       long due = Math.max(messages.element().due(), heldUntil.getAsLong());
       if (due > world.now()) {
         // The jitter mixes the pipes that one pause has held up.
-        world.agenda.at(due + world.dice.between(0, World.JITTER), this::deliver);
+        world.timeline.at(due + world.dice.between(0, World.JITTER), this::deliver);
         return;
       }
       messages.remove().delivery().run();

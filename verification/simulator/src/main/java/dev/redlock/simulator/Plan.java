@@ -3,7 +3,8 @@ package dev.redlock.simulator;
 import static dev.redlock.internal.protocol.Times.MILLI;
 
 import dev.redlock.internal.protocol.LockSpec;
-import dev.redlock.internal.protocol.Times;
+import dev.redlock.simulator.Setup.Deployment;
+import dev.redlock.simulator.Setup.Expectation;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,7 +14,7 @@ import java.util.List;
  */
 final class Plan {
 
-  private static final List<LockSpec> CLAIMS =
+  private static final List<LockSpec> SPECS =
       List.of(
           LockSpec.exclusive(List.of("a")),
           LockSpec.fair("a"),
@@ -24,7 +25,7 @@ final class Plan {
           LockSpec.exclusive(List.of("a", "b")),
           LockSpec.exclusive(List.of("b", "c")));
 
-  /** Indexes into {@link #CLAIMS}. */
+  /** Indexes into {@link #SPECS}. */
   private static final int[][] MIXES = {
     {0},
     {0},
@@ -42,11 +43,13 @@ final class Plan {
     {0, 1, 2, 3, 4, 5, 6, 7}
   };
 
+  final Deployment deployment;
+  final Expectation expectation;
   final int nodes;
   final int clients;
   final int threads;
   final int calls;
-  final List<LockSpec> claims = new ArrayList<>();
+  final List<LockSpec> specs = new ArrayList<>();
   final List<Fault> faults = new ArrayList<>();
 
   /** The longest lease time of any client, and the least maxLeaseTime. */
@@ -55,6 +58,9 @@ final class Plan {
   final boolean mixedSettings;
   final boolean usesLimits;
   final boolean impatient;
+
+  /** Whether eviction may take the state hash, as under an {@code allkeys} policy. */
+  final boolean evictsState;
 
   /** Whether callers start while the nodes are still in their first restart wait. */
   final boolean coldStart;
@@ -83,44 +89,51 @@ final class Plan {
    * Short calls race on three nodes, one of which keeps losing its keys. Only that reaches the
    * confirm round's last guards, which matter when a key expires in the middle of an acquisition.
    */
-  final boolean storm;
+  final boolean raceOnLosingNode;
 
   Plan(Dice dice) {
-    storm = dice.oneIn(12);
-    nodes = storm ? 3 : dice.pick(1, 2, 3, 3, 3, 3, 3, 4, 4, 5);
-    clients = storm ? 3 : dice.pick(2, 2, 3, 3, 4);
-    threads = storm ? 2 : dice.pick(1, 1, 2, 3);
-    calls = storm ? 24 : dice.pick(5, 7, 9, 12);
-    for (int index : MIXES[storm ? 0 : dice.below(MIXES.length)]) {
-      claims.add(CLAIMS.get(index));
+    raceOnLosingNode = dice.oneIn(12);
+    deployment = Deployment.PLAIN;
+    nodes = raceOnLosingNode ? 3 : dice.pick(1, 2, 3, 3, 3, 3, 3, 4, 4, 5);
+    clients = raceOnLosingNode ? 3 : dice.pick(2, 2, 3, 3, 4);
+    threads = raceOnLosingNode ? 2 : dice.pick(1, 1, 2, 3);
+    calls = raceOnLosingNode ? 24 : dice.pick(5, 7, 9, 12);
+    for (int index : MIXES[raceOnLosingNode ? 0 : dice.below(MIXES.length)]) {
+      specs.add(SPECS.get(index));
     }
-    lease = (storm ? 1500 : dice.pick(150, 300, 600, 1500)) * MILLI;
+    lease = (raceOnLosingNode ? 1500 : dice.pick(150, 300, 600, 1500)) * MILLI;
     mixedSettings = dice.oneIn(2);
-    usesLimits = !storm && dice.oneIn(4);
+    usesLimits = !raceOnLosingNode && dice.oneIn(4);
+    evictsState = dice.oneIn(3);
     impatient = dice.oneIn(2);
-    latency = (storm ? 500 : dice.pick(100, 500, 2000)) * 1000L;
-    longestDelay = storm ? 60 * latency : lease / 4;
-    longestThought = storm ? 20 * latency : dice.pick(List.of(latency, 20 * latency, lease));
-    longestWork = storm ? 6 * latency : dice.pick(List.of(latency, 20 * latency, lease, 2 * lease));
-    nodeSkew = storm || dice.oneIn(2) ? MILLI : dice.between(0, lease);
-    wrongClientClocks = storm || dice.oneIn(2);
+    latency = (raceOnLosingNode ? 500 : dice.pick(100, 500, 2000)) * 1000L;
+    longestDelay = raceOnLosingNode ? 60 * latency : lease / 4;
+    longestThought =
+        raceOnLosingNode ? 20 * latency : dice.pick(List.of(latency, 20 * latency, lease));
+    longestWork =
+        raceOnLosingNode
+            ? 6 * latency
+            : dice.pick(List.of(latency, 20 * latency, lease, 2 * lease));
+    nodeSkew = raceOnLosingNode || dice.oneIn(2) ? MILLI : dice.between(0, lease);
+    wrongClientClocks = raceOnLosingNode || dice.oneIn(2);
     faultBudget = dice.pick(2, 4, 8, 16);
-    faultOdds = storm ? dice.pick(2, 4) : dice.pick(4, 12, 40);
-    if (storm) {
+    faultOdds = raceOnLosingNode ? dice.pick(2, 4) : dice.pick(4, 12, 40);
+    if (raceOnLosingNode) {
       faults.addAll(List.of(Fault.DELAY, Fault.NODE_CLOCK_BLIP));
     } else if (!dice.oneIn(7)) {
       chooseFaults(dice);
     }
-    coldStart = !isCalm() && !storm && dice.oneIn(10);
+    expectation = faults.isEmpty() ? Expectation.FULL_SERVICE : Expectation.SAFETY_ONLY;
+    coldStart = !isFaultless() && !raceOnLosingNode && dice.oneIn(10);
   }
 
   /** Without faults, more is promised: order, prompt wake-ups, and no loss. */
-  boolean isCalm() {
+  boolean isFaultless() {
     return faults.isEmpty();
   }
 
-  long restartWait() {
-    return Times.restartWaitMillis(lease) * MILLI;
+  Setup setup() {
+    return new Setup(nodes, deployment, lease, latency, expectation);
   }
 
   private void chooseFaults(Dice dice) {

@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
 
-/** What happened in a run, in words. Recording it changes nothing in the run. */
+/**
+ * What happened in a run, in sentences. Details that depend on chance or on the encoding stand in
+ * brackets at the end of a sentence. Recording changes nothing in the run.
+ */
 final class Trace {
 
   enum Level {
@@ -14,21 +17,41 @@ final class Trace {
     MESSAGES
   }
 
+  private record Line(Level level, long time, String text) {
+    @Override
+    public String toString() {
+      String indent = level == Level.MESSAGES ? "    " : "";
+      return String.format(Locale.ROOT, "%10.3f ms  %s%s", time / 1e6, indent, text);
+    }
+  }
+
   private final Level level;
-  private final List<String> lines = new ArrayList<>();
+  private final List<Line> lines = new ArrayList<>();
 
   Trace(Level level) {
     this.level = level;
   }
 
-  void add(Level needed, long time, Supplier<String> line) {
-    if (level.compareTo(needed) >= 0) {
-      String indent = needed == Level.MESSAGES ? "    " : "";
-      lines.add(String.format(Locale.ROOT, "%10.3f ms  %s%s", time / 1e6, indent, line.get()));
+  boolean records(Level needed) {
+    return level.compareTo(needed) >= 0;
+  }
+
+  void add(Level needed, long time, Supplier<String> text) {
+    if (records(needed)) {
+      lines.add(new Line(needed, time, text.get()));
     }
   }
 
+  int size() {
+    return lines.size();
+  }
+
+  /** The sentences from line {@code first} on, without their details. */
+  List<String> sentencesFrom(int first) {
+    return lines.stream().skip(first).map(line -> line.text().split(" \\(", 2)[0]).toList();
+  }
+
   List<String> last(int count) {
-    return lines.subList(Math.max(0, lines.size() - count), lines.size());
+    return lines.stream().skip(Math.max(0, lines.size() - count)).map(Line::toString).toList();
   }
 }

@@ -12,20 +12,20 @@ class SimulatorTest {
 
   @Test
   void theFirstSeedsKeepEveryPromise() throws InterruptedException {
-    Campaign campaign = new Campaign(1, SEEDS);
+    SeedRange range = new SeedRange(1, SEEDS);
 
-    campaign.run(2).ifPresent(failure -> fail(failure.explain(Trace.Level.STORY, 30)));
+    range.run(2).ifPresent(seed -> fail(SeedRange.explain(seed)));
 
-    assertThat(campaign.tally.tooRare(SEEDS)).isEmpty();
+    assertThat(range.counts.tooRare(SEEDS)).isEmpty();
   }
 
   @Test
   void aRunThatIsTooShortToMeanAnythingSaysSo() throws InterruptedException {
-    Campaign campaign = new Campaign(1, 5);
+    SeedRange range = new SeedRange(1, 5);
 
-    assertThat(campaign.run(1)).isEmpty();
+    assertThat(range.run(1)).isEmpty();
 
-    assertThat(campaign.tally.tooRare(5)).anyMatch(what -> what.startsWith("fail backs"));
+    assertThat(range.counts.tooRare(5)).anyMatch(what -> what.startsWith("fail backs"));
   }
 
   @Test
@@ -37,12 +37,12 @@ class SimulatorTest {
 
   @Test
   void tracingChangesNothing() {
-    Tally traced = new Tally();
-    Tally untraced = new Tally();
+    Counts traced = new Counts();
+    Counts untraced = new Counts();
 
     for (long seed = 1; seed <= 50; seed++) {
-      Campaign.runSeed(seed, traced, new Trace(Trace.Level.MESSAGES));
-      Campaign.runSeed(seed, untraced, new Trace(Trace.Level.NOTHING));
+      SeedRange.runSeed(seed, traced, new Trace(Trace.Level.MESSAGES));
+      SeedRange.runSeed(seed, untraced, new Trace(Trace.Level.NOTHING));
     }
 
     assertThat(traced).hasToString(untraced.toString());
@@ -50,7 +50,7 @@ class SimulatorTest {
 
   private static List<String> trace(long seed) {
     Trace trace = new Trace(Trace.Level.MESSAGES);
-    Campaign.runSeed(seed, new Tally(), trace);
+    SeedRange.runSeed(seed, new Counts(), trace);
     return trace.last(Integer.MAX_VALUE);
   }
 }

@@ -9,8 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A rule, removed by replacing text in a copy of the core. */
-record Mutant(String name, List<Edit> edits) {
+/**
+ * A rule, removed by replacing text in a copy of the core, and the scenario that shows the rule.
+ */
+record Mutant(String name, String scenario, List<Edit> edits) {
 
   record Edit(String file, String text, String replacement) {}
 
@@ -28,7 +30,11 @@ record Mutant(String name, List<Edit> edits) {
       switch (line.charAt(0)) {
         case '=' -> {
           edits = new ArrayList<>();
-          mutants.add(new Mutant(rest, edits));
+          mutants.add(new Mutant(rest, "", edits));
+        }
+        case '?' -> {
+          String name = mutants.remove(mutants.size() - 1).name();
+          mutants.add(new Mutant(name, rest + ".txt", edits));
         }
         case '@' -> file = rest;
         case '-' -> text = rest;
@@ -58,7 +64,7 @@ record Mutant(String name, List<Edit> edits) {
     return files;
   }
 
-  /** Returns an edited copy, or throws {@link IllegalStateException} where an edit does not fit. */
+  /** Returns an edited copy, or throws {@link IllegalStateException} if an edit does not fit. */
   Map<Path, String> applyTo(Map<Path, String> core) {
     Map<Path, String> copy = new LinkedHashMap<>(core);
     for (Edit edit : edits) {

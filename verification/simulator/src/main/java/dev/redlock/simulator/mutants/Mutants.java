@@ -2,38 +2,49 @@ package dev.redlock.simulator.mutants;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.redlock.simulator.Simulator;
+import dev.redlock.simulator.Trial;
 import java.io.ByteArrayOutputStream;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import javax.tools.ToolProvider;
 
 /**
- * Runs the simulator on each mutant. Only a broken promise is a catch: a mutant that does not
- * apply, does not compile, throws or hangs is an error.
+ * Runs the scenarios, and then the seeds, on each mutant. Only a broken promise or a story that
+ * goes differently is a catch. A mutant that does not apply, does not compile, throws or hangs is
+ * an error.
  */
 public final class Mutants {
 
-  /** A mutant gets these seeds. The control gets as many of them as any catch took. */
-  private static final int SEEDS = 20_000;
+  /** For a mutant that no scenario catches. */
+  private static final int SEEDS = Integer.getInteger("seeds", 20_000);
 
-  private static final int LEAST_CONTROL_SEEDS = 4_000;
   private static final int TIMEOUT_MINUTES = 15;
-  private static final String CLASS_PATH = System.getProperty("java.class.path");
 
-  private record Result(int exitCode, String lastLine) {}
+  enum Verdict {
+    CAUGHT,
+    SURVIVED,
+    ERROR
+  }
+
+  record Result(Verdict verdict, String how) {}
 
   private final Map<Path, String> core;
+  private final Path scenarios;
   private final Path scratch;
 
-  private Mutants(Map<Path, String> core, Path scratch) {
-    this.core = core;
+  Mutants(Path root, Path scratch) throws IOException {
+    this.core = Mutant.readCore(root);
+    this.scenarios = root.resolve("verification/simulator/scenarios");
     this.scratch = scratch;
   }
 
@@ -47,71 +58,67 @@ public final class Mutants {
       System.err.println("No mutant's name contains \"" + wanted + "\"");
       System.exit(64);
     }
-    System.exit(new Mutants(Mutant.readCore(root), Path.of(arguments[1])).run(chosen) ? 0 : 1);
+    System.exit(new Mutants(root, Path.of(arguments[1])).run(chosen) ? 0 : 1);
   }
 
   private boolean run(List<Mutant> mutants) throws IOException, InterruptedException {
     int caught = 0;
-    int controlSeeds = LEAST_CONTROL_SEEDS;
+    int controlSeeds = 0;
     for (Mutant mutant : mutants) {
-      Result result = simulate(mutant, SEEDS);
-      if (result.exitCode() == Simulator.VIOLATED) {
+      Result result = trial(mutant, SEEDS);
+      print(result.verdict().name(), mutant.name(), result);
+      if (result.verdict() == Verdict.CAUGHT) {
         caught++;
-        int seed = Integer.parseInt(result.lastLine().split(" ", 3)[1]);
-        controlSeeds = Math.max(controlSeeds, seed);
-        print("caught", mutant.name(), result);
-      } else {
-        print(result.exitCode() == 0 ? "SURVIVED" : "ERROR", mutant.name(), result);
+        if (result.how().startsWith("seed ")) {
+          controlSeeds = Math.max(controlSeeds, Integer.parseInt(result.how().split(" ", 3)[1]));
+        }
       }
     }
-    Result control = simulate(new Mutant("control", List.of()), controlSeeds);
-    boolean sound = control.exitCode() == 0;
-    print(sound ? "control" : "ERROR", "the same copy with no edit", control);
-    // Where the unchanged code fails too, a failure says nothing about a mutant.
+    // If the unchanged code fails too, a failure says nothing about a mutant.
+    Result control = trial(new Mutant("control", "", List.of()), controlSeeds);
+    boolean sound = control.verdict() == Verdict.SURVIVED;
+    print(sound ? "CONTROL" : "ERROR", "the same copy with no edit", control);
     System.out.println("caught " + (sound ? caught : 0) + " of " + mutants.size());
     return sound && caught == mutants.size();
   }
 
-  private Result simulate(Mutant mutant, int seeds) throws IOException, InterruptedException {
+  Result trial(Mutant mutant, int seeds) throws IOException, InterruptedException {
     Path folder = Files.createTempDirectory(scratch, "mutant");
-    try {
+    try (MutantLoader loader = new MutantLoader(folder)) {
       build(mutant.applyTo(core), folder);
-    } catch (IllegalStateException e) {
-      return new Result(-1, String.valueOf(e.getMessage()));
+      Callable<?> trial =
+          (Callable<?>)
+              loader
+                  .loadClass(Trial.class.getName())
+                  .getConstructor(Path.class, String.class, int.class)
+                  .newInstance(scenarios, mutant.scenario(), seeds);
+      FutureTask<Object> task = new FutureTask<>(trial::call);
+      Thread thread = new Thread(task);
+      thread.setDaemon(true);
+      thread.start();
+      return ((Optional<?>) task.get(TIMEOUT_MINUTES, TimeUnit.MINUTES))
+          .map(how -> new Result(Verdict.CAUGHT, how.toString()))
+          .orElse(new Result(Verdict.SURVIVED, "passes every scenario and " + seeds + " seeds"));
+    } catch (TimeoutException e) {
+      return new Result(Verdict.ERROR, "did not end within " + TIMEOUT_MINUTES + " minutes");
+    } catch (IllegalStateException | ExecutionException | ReflectiveOperationException e) {
+      return new Result(Verdict.ERROR, String.valueOf(e.getMessage()));
     }
-    Path log = folder.resolve("log");
-    Process simulator =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:+UseSerialGC",
-                "-cp",
-                folder + File.pathSeparator + CLASS_PATH,
-                Simulator.class.getName(),
-                "1",
-                String.valueOf(seeds),
-                String.valueOf(Runtime.getRuntime().availableProcessors()))
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
-    if (!simulator.waitFor(TIMEOUT_MINUTES, TimeUnit.MINUTES)) {
-      simulator.destroyForcibly();
-      return new Result(-1, "did not end within " + TIMEOUT_MINUTES + " minutes");
-    }
-    return new Result(
-        simulator.exitValue(), Files.readAllLines(log).stream().reduce("", (a, last) -> last));
   }
 
+  /** Writes and compiles the changed files. The others are on the class path. */
   private void build(Map<Path, String> files, Path folder) throws IOException {
     List<String> javac = new ArrayList<>(List.of("-proc:none", "-encoding", "UTF-8", "-nowarn"));
-    javac.addAll(List.of("-cp", CLASS_PATH, "-d", folder.toString()));
+    javac.addAll(List.of("-cp", System.getProperty("java.class.path"), "-d", folder.toString()));
     int options = javac.size();
     for (Map.Entry<Path, String> file : files.entrySet()) {
-      Path path = folder.resolve(file.getKey());
-      Files.createDirectories(path.getParent());
-      Files.writeString(path, file.getValue());
-      // The other classes have just been built from the same source, and are on the class path.
-      if (path.toString().endsWith(".java") && !file.getValue().equals(core.get(file.getKey()))) {
-        javac.add(path.toString());
+      if (!file.getValue().equals(core.get(file.getKey()))) {
+        Path path = folder.resolve(file.getKey());
+        Files.createDirectories(path.getParent());
+        Files.writeString(path, file.getValue());
+        if (path.toString().endsWith(".java")) {
+          javac.add(path.toString());
+        }
       }
     }
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
@@ -123,6 +130,6 @@ public final class Mutants {
   }
 
   private static void print(String verdict, String name, Result result) {
-    System.out.printf("%-9s%s%n%9s%s%n", verdict, name, "", result.lastLine());
+    System.out.printf("%-9s%s%n%9s%s%n", verdict, name, "", result.how());
   }
 }

@@ -19,7 +19,7 @@ class MutantTest {
     return Mutant.readAll(ROOT);
   }
 
-  /** Where this fails after a change to the core, bring mutants.txt up to date. */
+  /** If this fails after a change to the core, bring mutants.txt up to date. */
   @ParameterizedTest
   @MethodSource("mutants")
   void stillFitsTheCore(Mutant mutant) throws IOException {
@@ -30,7 +30,7 @@ class MutantTest {
 
   @Test
   void anEditThatFitsNowhereOrTwiceIsAnError() {
-    Mutant mutant = new Mutant("m", List.of(new Mutant.Edit("a.lua", "x", "y")));
+    Mutant mutant = new Mutant("m", "", List.of(new Mutant.Edit("a.lua", "x", "y")));
 
     for (String source : List.of("z", "x x")) {
       assertThatThrownBy(() -> mutant.applyTo(Map.of(Path.of("a.lua"), source)))

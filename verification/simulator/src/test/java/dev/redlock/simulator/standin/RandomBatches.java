@@ -13,7 +13,7 @@ import java.util.List;
 /** Batches that no sane client would send in this order, on few enough names that they collide. */
 final class RandomBatches {
 
-  private static final List<LockSpec> CLAIMS =
+  private static final List<LockSpec> SPECS =
       List.of(
           LockSpec.exclusive(List.of("a")),
           LockSpec.exclusive(List.of("a", "é")),
@@ -24,7 +24,7 @@ final class RandomBatches {
           LockSpec.permit("c", 3));
 
   private final Dice dice;
-  private final List<Holder> seats = new ArrayList<>();
+  private final List<Holder> holders = new ArrayList<>();
 
   RandomBatches(Dice dice) {
     this.dice = dice;
@@ -43,43 +43,43 @@ final class RandomBatches {
     long ttl = dice.pick(1, 20, 100, 1000);
     long token = nowMicros + dice.pick(-1, 0, 1, 1) * (long) dice.pick(7, 1_000_000, 1_000_001);
     int kind = dice.below(12);
-    if (kind < 4 || seats.isEmpty()) {
-      Holder seat = newSeat();
-      return new Op.Grant(seat, ttl, dice.oneIn(10) ? 5 : token, place(seat.spec()));
+    if (kind < 4 || holders.isEmpty()) {
+      Holder holder = newHolder();
+      return new Op.Grant(holder, ttl, dice.oneIn(10) ? 5 : token, place(holder.spec()));
     }
-    Holder seat = seats.get(Math.max(0, seats.size() - 1 - dice.below(8)));
-    LockSpec claim = seat.spec();
+    Holder holder = holders.get(Math.max(0, holders.size() - 1 - dice.below(8)));
+    LockSpec spec = holder.spec();
     return switch (kind) {
-      case 4 -> new Op.Confirm(seat, token);
-      case 5, 6 -> new Op.Renew(seat, ttl, token);
-      case 7, 8 -> new Op.Release(seat, dice.pick(0, 0, 20), dice.oneIn(2) ? "" : waiter(claim));
-      case 9, 10 -> new Op.Leave(claim, waiter(claim));
+      case 4 -> new Op.Confirm(holder, token);
+      case 5, 6 -> new Op.Renew(holder, ttl, token);
+      case 7, 8 -> new Op.Release(holder, dice.pick(0, 0, 20), dice.oneIn(2) ? "" : waiter(spec));
+      case 9, 10 -> new Op.Leave(spec, waiter(spec));
       default ->
           dice.oneIn(2)
-              ? new Op.Revoke(seat, ttl)
-              : new Op.Inspect(LockSpec.exclusive(claim.names().subList(0, 1)));
+              ? new Op.Revoke(holder, ttl)
+              : new Op.Inspect(LockSpec.exclusive(spec.names().subList(0, 1)));
     };
   }
 
-  private Holder newSeat() {
-    LockSpec claim = dice.pick(CLAIMS);
-    int slot = claim.mode() == LockMode.PERMIT ? dice.below(claim.capacity()) : Holder.NO_SLOT;
-    seats.add(new Holder(claim, "h/1/0123456789abcdef/" + seats.size() + "/0", slot));
-    return seats.get(seats.size() - 1);
+  private Holder newHolder() {
+    LockSpec spec = dice.pick(SPECS);
+    int slot = spec.mode() == LockMode.PERMIT ? dice.below(spec.capacity()) : Holder.NO_SLOT;
+    holders.add(new Holder(spec, "h/1/0123456789abcdef/" + holders.size() + "/0", slot));
+    return holders.get(holders.size() - 1);
   }
 
-  private QueuePosition place(LockSpec claim) {
+  private QueuePosition place(LockSpec spec) {
     long ticket = dice.between(1, 12);
     QueuePosition queued =
-        new QueuePosition(waiter(claim), ticket, claim.fair() ? ticket + dice.below(3) : 0);
+        new QueuePosition(waiter(spec), ticket, spec.fair() ? ticket + dice.below(3) : 0);
     return dice.pick(
         List.of(QueuePosition.NONE, QueuePosition.NONE, QueuePosition.HAND_OFF, queued));
   }
 
-  private String waiter(LockSpec claim) {
+  private String waiter(LockSpec spec) {
     char kind =
-        switch (claim.mode()) {
-          case EXCLUSIVE -> claim.fair() ? 'f' : 'x';
+        switch (spec.mode()) {
+          case EXCLUSIVE -> spec.fair() ? 'f' : 'x';
           case READ -> 'r';
           case PERMIT -> 'p';
         };

@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** How often each thing happened, since clean runs in which nothing happened prove nothing. */
-final class Tally {
+final class Counts {
 
   enum Event {
     BATCHES,
@@ -31,12 +31,14 @@ final class Tally {
     OF_THOSE_UNDER_BAD_CLOCKS,
     OVERLAPS_UNDER_BAD_CLOCKS,
     PAIRS_CHECKED_FOR_ORDER,
+    DETACHED_LEASES,
+    RELEASES_BY_HANDLE,
     FAIL_BACKS
   }
 
   private final Map<Enum<?>, long[]> counts = new LinkedHashMap<>();
 
-  Tally() {
+  Counts() {
     for (Event event : Event.values()) {
       counts.put(event, new long[1]);
     }
@@ -49,20 +51,20 @@ final class Tally {
     add(what, 1);
   }
 
-  void countLease(LockSpec claim) {
+  void countLease(LockSpec spec) {
     count(Event.LEASES);
     count(
-        switch (claim.mode()) {
+        switch (spec.mode()) {
           case READ -> Event.READ_LEASES;
           case PERMIT -> Event.PERMIT_LEASES;
           case EXCLUSIVE ->
-              claim.fair()
+              spec.fair()
                   ? Event.FAIR_LEASES
-                  : claim.names().size() > 1 ? Event.MULTI_LOCK_LEASES : Event.MUTEX_LEASES;
+                  : spec.names().size() > 1 ? Event.MULTI_LOCK_LEASES : Event.MUTEX_LEASES;
         });
   }
 
-  void addAll(Tally other) {
+  void addAll(Counts other) {
     other.counts.forEach((what, count) -> add(what, count[0]));
   }
 
@@ -73,7 +75,7 @@ final class Tally {
     counts.forEach(
         (what, count) -> {
           if (count[0] < least) {
-            rare.add(Words.of(what) + " (" + count[0] + " of " + least + ")");
+            rare.add(Describe.of(what) + " (" + count[0] + " of " + least + ")");
           }
         });
     return rare;
@@ -89,7 +91,8 @@ final class Tally {
     counts.forEach(
         (what, count) -> {
           String kind = what instanceof Fault ? "fault: " : "";
-          table.append(String.format(Locale.ROOT, "%,12d  %s%s%n", count[0], kind, Words.of(what)));
+          table.append(
+              String.format(Locale.ROOT, "%,12d  %s%s%n", count[0], kind, Describe.of(what)));
         });
     return table.toString();
   }

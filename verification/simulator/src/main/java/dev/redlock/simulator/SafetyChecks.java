@@ -5,7 +5,7 @@ import dev.redlock.internal.protocol.Limits;
 import dev.redlock.internal.protocol.Op;
 import dev.redlock.internal.protocol.QueuePosition;
 import dev.redlock.internal.protocol.Times;
-import dev.redlock.simulator.Tally.Event;
+import dev.redlock.simulator.Counts.Event;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,9 +15,9 @@ import java.util.Objects;
 import java.util.Set;
 
 /** Checks safety. It judges by what callers are told, and never looks into a node. */
-final class Promises {
+final class SafetyChecks {
 
-  private record Request(long at, QueuePosition place) {}
+  private record Request(long at, QueuePosition position) {}
 
   final List<Lease> leases = new ArrayList<>();
 
@@ -25,7 +25,7 @@ final class Promises {
   private final Map<String, Request> requests = new HashMap<>();
   private final Set<String> confirmedOwners = new HashSet<>();
 
-  Promises(World world) {
+  SafetyChecks(World world) {
     this.world = world;
   }
 
@@ -35,7 +35,7 @@ final class Promises {
         requests.putIfAbsent(grant.holder().owner(), new Request(world.now(), grant.position()));
       } else if (op instanceof Op.Confirm confirm
           && confirmedOwners.add(confirm.holder().owner())) {
-        world.tally.count(Event.CONFIRM_ROUNDS);
+        world.counts.count(Event.CONFIRM_ROUNDS);
       }
     }
   }
@@ -43,14 +43,15 @@ final class Promises {
   Lease acquired(Call call, Hold hold) {
     Request request = Objects.requireNonNull(requests.get(hold.holder().owner()));
     Lease lease = new Lease(call, hold, request.at(), world.now());
-    world.note(() -> lease + " is acquired, valid for " + Words.millis(hold.remaining()));
-    world.tally.countLease(call.claim);
+    world.note(() -> call.caller.says("gets", lease));
+    world.counts.countLease(call.spec);
     if (hold.remaining() == 0) {
       throw new Violation("validity", lease + " was over when its caller got it");
     }
     lease.end = call.process.nanos() + hold.remaining();
     lease.limit = plus(call.process.nanos(), call.limits.atMost());
     lease.keptUntil = request.at() + surely(call.limits.atLeast());
+    lease.termUntil = call.limits.fixedTerm() ? request.at() + surely(call.limits.atMost()) : 0;
     checkPermits(lease);
     for (Lease earlier : leases) {
       if (lease.conflictsWith(earlier)) {
@@ -59,7 +60,7 @@ final class Promises {
         checkHoldAtLeast(earlier, lease);
       }
     }
-    world.service.served(lease, request.place().equals(QueuePosition.HAND_OFF));
+    world.service.served(lease, request.position().equals(QueuePosition.HAND_OFF));
     leases.add(lease);
     return lease;
   }
@@ -75,14 +76,15 @@ final class Promises {
 
   void changesLimits(Lease lease, Limits limits) {
     long margin = lease.call.process.leaseTime / 20;
-    lease.prolongedTooLate = lease.hold.remaining() < margin + 4 * world.plan.latency;
+    lease.prolongedTooLate = lease.hold.remaining() < margin + 4 * world.setup.latency();
     lease.keptUntil = 0;
+    lease.termUntil = 0;
     lease.limit = plus(lease.call.process.nanos(), limits.atMost());
     world.service.changesLimits(lease, limits);
   }
 
   void lost(Lease lease) {
-    world.tally.count(Event.LOSSES);
+    world.counts.count(Event.LOSSES);
     ClientProcess process = lease.call.process;
     if (lease.toldOfLoss) {
       throw new Violation("loss", lease + " was reported lost twice");
@@ -93,7 +95,8 @@ final class Promises {
     lease.toldOfLoss = true;
   }
 
-  void released(Lease lease, boolean valid) {
+  /** A release or a detach has said whether the lease was still {@code valid}. */
+  void ended(Lease lease, boolean valid) {
     if (valid == lease.toldOfLoss) {
       throw new Violation("loss", "the release of " + lease + " contradicts what it was told");
     }
@@ -101,10 +104,10 @@ final class Promises {
 
   /** A quorum has recorded a revocation that was sent at {@code sentAt}. */
   void revoked(Lease lease, long sentAt) {
-    if (lease.revokedAt == Agenda.NEVER) {
+    if (lease.revokedAt == Timeline.NEVER) {
       world.note(() -> lease + " is revoked on a quorum");
       lease.revokedAt = lease.call.process.nanos();
-      lease.revokedUntil = sentAt + surely(world.plan.restartWait());
+      lease.revokedUntil = sentAt + surely(world.setup.restartWait());
     }
   }
 
@@ -122,8 +125,8 @@ final class Promises {
       throw new Violation("holdAtMost", lease + " is valid beyond its limit");
     }
     if (end > lease.end) {
-      world.tally.count(Event.RENEWALS);
-      world.detail(() -> lease + " is renewed, valid for " + Words.millis(remaining));
+      world.counts.count(Event.RENEWALS);
+      world.detail(() -> lease.call.caller.says("renews", lease));
       if (end - lease.call.process.leaseTime > lease.revokedAt
           && world.now() < lease.revokedUntil
           && world.assumptions.promiseRevocation()) {
@@ -135,19 +138,19 @@ final class Promises {
 
   private void checkPermits(Lease lease) {
     long others = leases.stream().filter(l -> lease.sharesSemaphoreWith(l) && l.isValid()).count();
-    if (others >= lease.call.claim.capacity() && world.assumptions.promiseExclusion()) {
+    if (others >= lease.call.spec.capacity() && world.assumptions.promiseExclusion()) {
       throw new Violation("permits", lease + " is valid beside " + others + " others");
     }
   }
 
   private void checkExclusion(Lease earlier, Lease later) {
     if (world.assumptions.promiseExclusion()) {
-      world.tally.count(Event.PAIRS_CHECKED_FOR_EXCLUSION);
+      world.counts.count(Event.PAIRS_CHECKED_FOR_EXCLUSION);
       if (earlier.isValid()) {
         throw new Violation("exclusion", later + " is valid beside " + earlier);
       }
     } else if (earlier.isValid()) {
-      world.tally.count(Event.OVERLAPS_UNDER_BAD_CLOCKS);
+      world.counts.count(Event.OVERLAPS_UNDER_BAD_CLOCKS);
     }
   }
 
@@ -156,12 +159,12 @@ final class Promises {
     if (!assumptions.promiseTokens()) {
       return;
     }
-    world.tally.count(Event.PAIRS_CHECKED_FOR_TOKENS);
+    world.counts.count(Event.PAIRS_CHECKED_FOR_TOKENS);
     if (assumptions.isDataLost()) {
-      world.tally.count(Event.OF_THOSE_AFTER_DATA_LOSS);
+      world.counts.count(Event.OF_THOSE_AFTER_DATA_LOSS);
     }
     if (!assumptions.promiseExclusion()) {
-      world.tally.count(Event.OF_THOSE_UNDER_BAD_CLOCKS);
+      world.counts.count(Event.OF_THOSE_UNDER_BAD_CLOCKS);
     }
     // Without exclusion, two acquisitions that overlap in time have no order. They still differ.
     boolean ordered = assumptions.promiseExclusion() || earlier.acquiredAt < later.askedAt;
@@ -173,17 +176,20 @@ final class Promises {
 
   private void checkHoldAtLeast(Lease earlier, Lease later) {
     if (world.now() < earlier.keptUntil && world.assumptions.promiseHoldAtLeast()) {
-      String early = Words.millis(earlier.keptUntil - world.now());
+      String early = Describe.millis(earlier.keptUntil - world.now());
       throw new Violation("holdAtLeast", later + " comes " + early + " too soon after " + earlier);
+    }
+    if (world.now() < earlier.termUntil && world.assumptions.promiseHoldAtLeast()) {
+      throw new Violation("holdFor", later + " comes within the term of " + earlier);
     }
   }
 
-  /** The true time that a span lasts at least, where one clock measures it and another waits. */
-  private static long surely(long span) {
+  /** The true time that a span lasts at least, if one clock measures it and another waits. */
+  static long surely(long span) {
     return span - span / 100 - 2 * Times.MILLI;
   }
 
   private static long plus(long time, long span) {
-    return time + Math.min(span, Agenda.NEVER);
+    return time + Math.min(span, Timeline.NEVER);
   }
 }

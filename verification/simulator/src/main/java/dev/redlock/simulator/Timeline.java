@@ -3,7 +3,7 @@ package dev.redlock.simulator;
 import java.util.PriorityQueue;
 
 /** True time, in nanoseconds, and what is to happen. Ties run in the order of their scheduling. */
-final class Agenda {
+final class Timeline {
 
   private record Event(long at, long order, Runnable action) implements Comparable<Event> {
     @Override
@@ -31,7 +31,7 @@ final class Agenda {
     at(now + delay, action);
   }
 
-  /** Runs the next event. False where none is due by {@code limit}. */
+  /** Runs the next event. Returns false if none is due by {@code limit}. */
   boolean runNext(long limit) {
     if (events.isEmpty() || events.element().at() > limit) {
       return false;

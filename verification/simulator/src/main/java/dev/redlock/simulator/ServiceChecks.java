@@ -9,23 +9,25 @@ import dev.redlock.internal.protocol.Op;
 import dev.redlock.internal.protocol.Outcome;
 import dev.redlock.internal.protocol.QueuePosition;
 import dev.redlock.internal.protocol.Reply;
-import dev.redlock.simulator.Tally.Event;
+import dev.redlock.simulator.Counts.Event;
+import dev.redlock.simulator.Setup.Expectation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
- * Checks what callers may expect where nothing fails: they are served in order and promptly, are
- * never told that the nodes are unavailable, and lose no lease.
+ * Checks what callers may expect if nothing fails: they are served in order and promptly, are never
+ * told that the nodes are unavailable, and lose no lease.
  */
-final class Service {
+final class ServiceChecks {
 
   /** A key that expires wakes nobody, so its waiters may take this long to notice. */
   private static final long POLL = 1010 * MILLI;
 
   private final World world;
-  private final boolean calm;
+  private final boolean faultless;
+  private final boolean leasesSurvive;
   private final List<Call> waiting = new ArrayList<>();
   private final Map<Lease, Long> keptUntil = new HashMap<>();
 
@@ -37,27 +39,28 @@ final class Service {
 
   private long lastDeparture;
 
-  Service(World world, Plan plan) {
+  ServiceChecks(World world, Setup setup) {
     this.world = world;
-    this.calm = plan.isCalm();
-    this.moment = 60 * plan.latency + 40 * MILLI;
+    this.faultless = setup.expectation() == Expectation.FULL_SERVICE;
+    this.leasesSurvive = setup.expectation() != Expectation.SAFETY_ONLY;
+    this.moment = 60 * setup.latency() + 40 * MILLI;
   }
 
   void called(Call call, long wait) {
-    call.lineSince = call.calledAt;
+    call.queuedSince = call.calledAt;
     call.queuesItself = true;
     if (wait == 0) {
       return;
     }
-    if (!call.claim.fair()) {
+    if (!call.spec.fair()) {
       for (Call other : waiting) {
-        if (isSameLine(call, other)) {
-          call.lineSince = Math.min(call.lineSince, other.lineSince);
+        if (shareLocalQueue(call, other)) {
+          call.queuedSince = Math.min(call.queuedSince, other.queuedSince);
           call.queuesItself = false;
         }
       }
-      for (Lease lease : world.promises.leases) {
-        call.queuesItself &= !(isSameLine(call, lease.call) && lease.isValid());
+      for (Lease lease : world.safety.leases) {
+        call.queuesItself &= !(shareLocalQueue(call, lease.call) && lease.isValid());
       }
     }
     waiting.add(call);
@@ -71,10 +74,10 @@ final class Service {
   void refused(Call call, Outcome outcome) {
     cancelled(call);
     if (outcome instanceof Outcome.Busy) {
-      world.tally.count(Event.CALLS_THAT_FOUND_IT_BUSY);
+      world.counts.count(Event.CALLS_THAT_FOUND_IT_BUSY);
     } else if (outcome instanceof Outcome.Unavailable unavailable) {
-      world.tally.count(Event.CALLS_THAT_FOUND_NO_QUORUM);
-      if (calm) {
+      world.counts.count(Event.CALLS_THAT_FOUND_NO_QUORUM);
+      if (faultless) {
         throw new Violation("service", call + " failed on sound nodes: " + unavailable.why());
       }
     }
@@ -82,7 +85,7 @@ final class Service {
 
   /** A run of hand-offs is shorter than a moment, so only a node can tell whom it passed. */
   void executed(Node node, List<Op> ops, List<Reply> replies) {
-    if (!calm) {
+    if (!faultless) {
       return;
     }
     Map<String, String> queued = fairWaiters.computeIfAbsent(node, key -> new HashMap<>());
@@ -106,9 +109,9 @@ final class Service {
     waiting.remove(lease.call);
     changesLimits(lease, lease.call.limits);
     if (handOff) {
-      world.tally.count(Event.HAND_OFFS);
+      world.counts.count(Event.HAND_OFFS);
     }
-    if (calm) {
+    if (faultless) {
       checkOrder(lease, handOff);
       checkPromptness(lease);
     }
@@ -124,25 +127,36 @@ final class Service {
     lease.goneBy = Math.max(world.now(), kept) + (expires ? POLL : 0);
   }
 
+  void detached(Lease lease) {
+    lease.goneBy = lease.acquiredAt + lease.call.limits.atMost() * 102 / 100 + POLL;
+  }
+
+  void releasedByHandle(Lease lease, long keep) {
+    // It may have been the reason for a wait, if its term had not ended yet.
+    long freeAt = world.now() + (keep == 0 ? 0 : keep * 102 / 100 + POLL);
+    lease.goneBy = Math.min(lease.goneBy, freeAt);
+  }
+
   void lost(Lease lease, LossReason loss) {
-    if (calm && loss != LossReason.HOLD_LIMIT && !lease.prolongedTooLate) {
-      throw new Violation("service", lease + " was lost on sound nodes: " + loss);
+    if (leasesSurvive && loss != LossReason.HOLD_LIMIT && !lease.prolongedTooLate) {
+      throw new Violation(
+          "service", lease + " was lost although its nodes were there in time: " + loss);
     }
   }
 
   private void checkOrder(Lease lease, boolean handOff) {
     for (Call passed : waiting) {
       boolean mayPass =
-          (handOff && !passed.claim.fair())
-              || (passed.claim.mode() == LockMode.PERMIT
-                  && lease.call.claim.mode() == LockMode.PERMIT);
+          (handOff && !passed.spec.fair())
+              || (passed.spec.mode() == LockMode.PERMIT
+                  && lease.call.spec.mode() == LockMode.PERMIT);
       if (passed.queuesItself && passed.excludes(lease.call) && !mayPass) {
-        world.tally.count(Event.PAIRS_CHECKED_FOR_ORDER);
-        long lead = lease.call.lineSince - passed.calledAt;
+        world.counts.count(Event.PAIRS_CHECKED_FOR_ORDER);
+        long lead = lease.call.queuedSince - passed.calledAt;
         if (lead > moment) {
           throw new Violation(
               "order",
-              lease + " passed " + passed + ", which came " + Words.millis(lead) + " earlier");
+              lease + " passed " + passed + ", which came " + Describe.millis(lead) + " earlier");
         }
       }
     }
@@ -151,16 +165,16 @@ final class Service {
   /** Polls would hide a lost wake-up from every other check. */
   private void checkPromptness(Lease lease) {
     long freeSince = Math.max(lease.call.calledAt, lastDeparture);
-    for (Lease earlier : world.promises.leases) {
+    for (Lease earlier : world.safety.leases) {
       freeSince = Math.max(freeSince, earlier.goneBy);
     }
     if (world.now() - freeSince > moment) {
-      String idle = Words.millis(world.now() - freeSince);
+      String idle = Describe.millis(world.now() - freeSince);
       throw new Violation("wake-up", lease + " came after nothing had been held for " + idle);
     }
   }
 
-  private static boolean isSameLine(Call one, Call other) {
-    return one.process == other.process && one.claim.equals(other.claim);
+  private static boolean shareLocalQueue(Call one, Call other) {
+    return one.process == other.process && one.spec.equals(other.spec);
   }
 }
