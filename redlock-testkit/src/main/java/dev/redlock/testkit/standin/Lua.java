@@ -154,9 +154,10 @@ final class Lua {
       case "%s" -> Text.of(value.checkstring());
       case "%d" -> Long.toString((long) value.checkdouble());
       case "%.0f" -> Long.toString((long) Math.rint(value.checkdouble()));
-      case "%016.0f", "%016d" -> {
+      case "%013.0f", "%016.0f" -> {
+        int width = Integer.parseInt(specifier.substring(2, 4));
         String digits = format("%.0f", value);
-        yield "0".repeat(Math.max(0, 16 - digits.length())) + digits;
+        yield "0".repeat(Math.max(0, width - digits.length())) + digits;
       }
       default -> throw new AssertionError("The stand-in server lacks the format " + specifier);
     };

@@ -13,12 +13,17 @@ final class SortedSetCommands {
 
   static LuaValue add(Request request) {
     boolean countsChanges = request.text(3).equals("CH");
-    request.needsPairsFrom(countsChanges ? 4 : 3);
-    SortedSet set = request.write(SortedSet.class, SortedSet::new);
+    boolean onlyKnown = request.text(3).equals("XX");
+    int first = countsChanges || onlyKnown ? 4 : 3;
+    request.needsPairsFrom(first);
+    SortedSet set = onlyKnown ? read(request) : request.write(SortedSet.class, SortedSet::new);
     return request.count(
-        countsChanges ? 4 : 3,
+        first,
         2,
         i -> {
+          if (onlyKnown && set.find(request.word(i + 1)) == null) {
+            return false;
+          }
           Member earlier = set.add(new Member(request.word(i + 1), request.number(i)));
           return earlier == null || (countsChanges && earlier.score() != request.number(i));
         });
