@@ -10,7 +10,7 @@ import java.util.List;
  */
 public record Diagnosis(List<NodeStatus> nodes, List<Finding> findings) {
 
-  /** True where no finding is {@link Severity#UNSAFE}. */
+  /** Returns true if no finding is {@link Severity#UNSAFE}. */
   public boolean isSafe() {
     return findings.stream().noneMatch(finding -> finding.severity() == Severity.UNSAFE);
   }

@@ -3,9 +3,9 @@ package dev.redlock;
 /**
  * What a client knows of one node.
  *
- * @param node its address, without credentials
+ * @param node its address without credentials, or its slot in a cluster
  * @param state whether it votes
- * @param detail the cause in words, with the cure where there is one
+ * @param detail the cause in words, with the cure if there is one
  */
 public record NodeStatus(String node, State state, String detail) {
 
@@ -21,13 +21,16 @@ public record NodeStatus(String node, State state, String detail) {
     REPLICA,
     /** It is the same server as another node. */
     DUPLICATE,
-    /** It is a cluster shard or a Sentinel, or holds data of an unknown format. */
+    /** Locks cannot work safely on it, or its URI has the wrong scheme. The detail says why. */
     UNSUPPORTED,
     /** It refuses the credentials, or the user lacks a right. */
     DENIED,
     /** It answers with an error, such as being out of memory. */
     FAILING,
-    /** It cannot be reached, or has not answered within the node timeout. */
+    /**
+     * It cannot be reached, or has not answered within the node timeout. On Sentinel or Cluster, it
+     * may also be unknown which server is the primary.
+     */
     UNREACHABLE
   }
 

@@ -5,15 +5,18 @@ import dev.redlock.internal.Text;
 import dev.redlock.internal.client.Arguments;
 import dev.redlock.internal.client.DefaultAdmin;
 import dev.redlock.internal.client.DefaultRedlock;
+import dev.redlock.internal.transport.NodeList;
 import dev.redlock.internal.transport.NodeUri;
 import dev.redlock.internal.transport.NodeUris;
 import dev.redlock.internal.transport.Tls;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +25,6 @@ public final class RedlockBuilder {
   /** The default of {@link #leaseTime} and of {@link #maxLeaseTime}. */
   public static final Duration DEFAULT_LEASE_TIME = Duration.ofSeconds(10);
 
-  private static final int MAX_NODES = 9;
   private static final Duration LONGEST_LEASE = Duration.ofHours(1);
 
   private final List<LockListener> listeners = new ArrayList<>();
@@ -33,6 +35,7 @@ public final class RedlockBuilder {
   private String keyPrefix = "lock:";
   private @Nullable String username;
   private @Nullable String password;
+  private @Nullable Supplier<Credentials> credentials;
   private @Nullable SSLContext sslContext;
   private @Nullable Path trustedCertificates;
   private @Nullable Path clientCertificate;
@@ -42,21 +45,25 @@ public final class RedlockBuilder {
 
   /** See {@link #nodes(List)}. */
   public RedlockBuilder nodes(String... uris) {
-    return nodes(List.of(uris));
+    return nodes(Arrays.asList(uris));
   }
 
   /**
-   * The 1 to 9 nodes. Each is {@code redis://}, {@code rediss://}, {@code valkey://} or {@code
-   * valkeys://} and then {@code [[user]:password@]host[:port][/database]}, a bare {@code
-   * host[:port]}, or {@code redis-sentinel://[[user]:password@]host[:port],...[/database]#name}.
-   * One string may list several, with commas, semicolons or white space between them.
+   * Sets the nodes. One string may list several, with commas, semicolons or white space between
+   * them. Write {@code rediss} in place of {@code redis} for TLS. {@code valkey} and {@code
+   * valkeys} mean the same.
+   *
+   * <ul>
+   *   <li>{@code redis://[[user]:password@]host[:port][/database]}, or a bare {@code host[:port]},
+   *       is one server. List 1 to 9 nodes.
+   *   <li>{@code redis-sentinel://[[user]:password@]host[:port],...[/database]#name} is one node,
+   *       which is found through its Sentinels.
+   *   <li>{@code redis-cluster://[[user]:password@]seed[:port],...} is a whole Redis Cluster, of
+   *       which three shards act as nodes. It must be the only entry.
+   * </ul>
    */
   public RedlockBuilder nodes(List<String> uris) {
-    List<NodeUri> parsed = NodeUris.parse(List.copyOf(uris));
-    Arguments.check(!parsed.isEmpty(), "No nodes are listed; give 1 to 9 Redis URIs");
-    Arguments.check(
-        parsed.size() <= MAX_NODES, parsed.size() + " nodes are listed; the limit is 9");
-    nodes = parsed;
+    nodes = NodeUris.parse(uris);
     return this;
   }
 
@@ -81,8 +88,8 @@ public final class RedlockBuilder {
   }
 
   /**
-   * How long a node may take to answer. The default is 500 ms. A third of the lease time is used
-   * where that is less, so that a renewal has time for a second try.
+   * How long a node may take to answer. The default is 500 ms. A third of the lease time is used if
+   * that is less, so that a renewal has time for a second try.
    */
   public RedlockBuilder nodeTimeout(Duration timeout) {
     nodeTimeout = Arguments.within("nodeTimeout", timeout, Duration.ofMillis(1), LONGEST_LEASE);
@@ -114,6 +121,19 @@ public final class RedlockBuilder {
   }
 
   /**
+   * Gets credentials that change, such as a cloud provider's access tokens, for nodes whose URI has
+   * no password. The supplier is asked at each new connection, and every 5 seconds. If its answer
+   * has changed, the open connections sign in again. If it throws, its last answer stays in use.
+   *
+   * <p>The client's own threads call it, several at a time. It should return a cached value
+   * quickly, and replace that value a minute or more before it expires.
+   */
+  public RedlockBuilder credentials(Supplier<Credentials> supplier) {
+    credentials = Objects.requireNonNull(supplier, "supplier");
+    return this;
+  }
+
+  /**
    * The TLS set-up for {@code rediss://} nodes and bare hosts, in place of the JVM's default. Host
    * names are always verified.
    */
@@ -136,13 +156,13 @@ public final class RedlockBuilder {
   }
 
   /**
-   * Connects. Nodes that are down join when they come up. Where a majority answers but is in its
-   * restart wait, as at the very first use, this logs one line and blocks until a quorum votes, for
-   * one restart wait at most.
+   * Connects. Nodes that are down join when they come up. If a majority answers but is in its
+   * restart wait, as at the very first use, this logs one line and blocks until a quorum votes.
+   * That takes one restart wait at most, and 2 seconds more on Sentinel or Cluster.
    *
-   * @throws IllegalArgumentException for settings that contradict each other
-   * @throws ConfigurationException for a wrong password on a majority, one server listed twice, or
-   *     a cluster shard
+   * @throws IllegalArgumentException if settings contradict each other
+   * @throws ConfigurationException if a majority refuses the credentials, one server is listed
+   *     twice, or locks cannot work safely on a server
    */
   public Redlock build() {
     return new DefaultRedlock(settings(false));
@@ -170,17 +190,11 @@ public final class RedlockBuilder {
               + " it is needed; to bound a hold, use holdAtMost.");
     }
     SSLContext tls = tls();
-    List<NodeUri> uris = new ArrayList<>();
-    boolean anyTls = false;
-    for (NodeUri node : nodes) {
-      NodeUri uri = node.withDefaults(new NodeUri.Credentials(username, password), tls != null);
-      uris.add(uri);
-      anyTls |= uri.tls();
-    }
     Arguments.check(
-        tls == null || anyTls, "TLS is set up, but every node is plain redis://; write rediss://");
+        password == null || credentials == null, "Set either password or credentials, not both");
     return new Settings(
-        List.copyOf(uris),
+        NodeList.resolve(nodes, new NodeUri.UserInfo(username, password), tls != null, keyPrefix),
+        credentials,
         tls,
         lease,
         maxLeaseTime,

@@ -12,7 +12,6 @@ import dev.redlock.internal.client.DefaultAdmin;
 import dev.redlock.internal.diagnostics.Doctor;
 import dev.redlock.internal.diagnostics.Examination;
 import dev.redlock.internal.diagnostics.NodeReport;
-import dev.redlock.internal.script.Info;
 import dev.redlock.internal.script.Keys;
 import dev.redlock.internal.script.Script;
 import dev.redlock.internal.transport.NodeException;
@@ -62,25 +61,6 @@ class DoctorTest {
                     seen.rights()));
 
     assertThat(codes).contains("margin").doesNotContain("same-host");
-  }
-
-  /** The test scripts fetch no server this old, so a real one's answer gets another number. */
-  @Test
-  void aVersionBelowSixTwoIsUnsafe() throws NodeException {
-    for (String version : List.of("5.0.14", "6.0.20", "6.2.0", "7.0.0", "10.0.0")) {
-      List<String> codes =
-          codesWhere(
-              seen ->
-                  new Examination(
-                      seen.host(),
-                      new Info("redis_version:" + version + "\r\n" + seen.info().text()),
-                      seen.roundTrip(),
-                      seen.clock(),
-                      seen.restartWait(),
-                      seen.rights()));
-
-      assertThat(codes.contains("version")).as(version).isEqualTo(version.matches("5.*|6\\.0.*"));
-    }
   }
 
   @Test
@@ -180,24 +160,14 @@ class DoctorTest {
 
   @Test
   @Tag("contract")
-  void aPolicyThatEvictsIsUnsafeOnceThereIsALimit() {
-    try (RedisNodes nodes =
-        RedisNodes.builder(1).config("maxmemory-policy", "volatile-lru").start()) {
-      RedisNode node = nodes.node(0);
-      find(diagnose(nodes.uris()), "eviction-policy", WARNING);
+  void aFullCacheIsSafe() {
+    try (RedisNodes nodes = RedisNodes.start(1)) {
+      nodes.keepEvicting(nodes.node(0), "volatile-lru");
+      Diagnosis diagnosis = diagnose(nodes.uris());
 
-      node.call("CONFIG", "SET", "maxmemory", "8mb");
-      Diagnosis limited = diagnose(nodes.uris());
-      assertThat(find(limited, "eviction-policy", UNSAFE).cure()).contains("noeviction");
-      assertThat(limited.findings())
-          .extracting(Finding::code)
-          .doesNotContain("evictions", "memory");
-
-      for (int i = 0; i < 40; i++) {
-        node.call("SET", "cache" + i, new byte[250_000], "EX", 100);
-      }
-      assertThat(find(diagnose(nodes.uris()), "evictions", WARNING).problem())
-          .containsPattern("evicted [1-9]");
+      assertThat(diagnosis.isSafe()).isTrue();
+      assertThat(find(diagnosis, "eviction-policy", INFO).cure()).contains("0.1.0");
+      assertThat(diagnosis.findings()).extracting(Finding::code).doesNotContain("memory");
     }
   }
 
@@ -333,7 +303,9 @@ class DoctorTest {
       Doctor doctor = admin.doctor();
       List<NodeReport> reports = new ArrayList<>();
       for (NodeReport seen : doctor.examineAll()) {
-        reports.add(new NodeReport(seen.uri(), seen.status(), seen.examination().map(edit)));
+        reports.add(
+            new NodeReport(
+                seen.uri(), seen.status(), seen.examination().map(edit), seen.failedWatchers()));
       }
       return doctor.findings(reports).stream().map(Finding::code).toList();
     }

@@ -4,6 +4,7 @@ import dev.redlock.ConfigurationException;
 import dev.redlock.NodeStatus;
 import dev.redlock.NodeStatus.State;
 import dev.redlock.internal.Settings;
+import dev.redlock.internal.node.Endorsement;
 import dev.redlock.internal.node.NodeLink;
 import dev.redlock.internal.protocol.Times;
 import dev.redlock.internal.runtime.Log;
@@ -15,6 +16,9 @@ import java.util.stream.Collectors;
 
 /** What {@code build()} waits for, and what it refuses. */
 final class Startup {
+
+  /** Sockets time out much sooner. This limit is for a name service or a supplier that hangs. */
+  private static final long LONGEST_START = 30_000 * Times.MILLI;
 
   private final Engine engine;
 
@@ -55,17 +59,22 @@ final class Startup {
     }
     if (nodes.size() % 2 == 0) {
       Log.LOG.warn(
-          "{} nodes, an even count, bear no more failures than {}. Add or remove one.",
+          "{} nodes, an even count, tolerate no more failures than {}. Add or remove one.",
           nodes.size(),
           nodes.size() - 1);
     }
   }
 
-  /** Once a quorum has answered, the rest get one node timeout, so a frozen one costs little. */
+  /**
+   * Waits for the nodes themselves and not for a fixed time, which a JVM on a loaded host would
+   * exceed. Once a quorum has answered, the rest get one node timeout, so a frozen one costs
+   * little.
+   */
   private void hearNodes() {
-    long connecting = 2L * engine.transport.connectors().get(0).timeoutMillis() * Times.MILLI;
-    engine.awaitUpTo(connecting, () -> allHeard() || answering() >= engine.quorum());
-    engine.awaitUpTo(engine.settings.nodeTimeout().toNanos(), this::allHeard);
+    long nodeTimeout = engine.settings.nodeTimeout().toNanos();
+    engine.awaitUpTo(
+        LONGEST_START + nodeTimeout, () -> allHeard() || answering() >= engine.quorum());
+    engine.awaitUpTo(nodeTimeout, this::allHeard);
   }
 
   private void refuseWhatCannotWork() {
@@ -84,7 +93,10 @@ final class Startup {
     if (mayProceed()) {
       return false;
     }
-    long millis = engine.loop.call(engine.group::restartWaitMillis);
+    boolean watched = engine.settings.nodes().stream().anyMatch(NodeUri::isWatched);
+    long millis =
+        engine.loop.call(engine.group::restartWaitMillis)
+            + (watched ? Endorsement.LIFETIME / Times.MILLI : 0);
     Log.LOG.info(
         "Waiting up to {} ms for a quorum: nodes that are new, or may have lost data, vote only"
             + " after one restart wait (maxLeaseTime).",
@@ -99,20 +111,27 @@ final class Startup {
   }
 
   private boolean mayProceed() {
-    return count(State.VOTING) >= engine.quorum() || answering() < engine.quorum();
+    return count(State.VOTING) >= engine.quorum() || answering() + unheard() < engine.quorum();
   }
 
   private boolean allHeard() {
-    return engine.links.stream().allMatch(NodeLink::isHeard);
+    return unheard() == 0;
+  }
+
+  /** A link also reports a node that is only late, and on a loaded host the delay may be ours. */
+  private int unheard() {
+    int unheard = 0;
+    for (int node = 0; node < engine.links.size(); node++) {
+      NodeLink link = engine.links.get(node);
+      boolean open =
+          link.health().state() == State.UNREACHABLE && !engine.transport.hasFailed(node);
+      unheard += open || !link.isHeard() ? 1 : 0;
+    }
+    return unheard;
   }
 
   private int answering() {
-    int answering = 0;
-    for (NodeLink link : engine.links) {
-      State condition = link.health().state();
-      answering += condition == State.VOTING || condition == State.RESTART_WAIT ? 1 : 0;
-    }
-    return answering;
+    return count(State.VOTING) + count(State.RESTART_WAIT);
   }
 
   private int count(State condition) {

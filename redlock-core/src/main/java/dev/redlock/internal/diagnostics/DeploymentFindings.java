@@ -44,8 +44,21 @@ final class DeploymentFindings {
             "List only one of them, or detach the replicas with REPLICAOF NO ONE.");
       }
     }
+    for (List<NodeReport> group : serversAlike(report -> report.info("run_id"))) {
+      add(
+          "shared-primary",
+          WARNING,
+          group,
+          "%d of the three slots are on one primary, so locks stop while it is replaced."
+              .formatted(group.size()),
+          "Give the cluster three shards or more, and move these slots to different shards.");
+    }
     for (List<NodeReport> group :
         serversAlike(report -> report.examination().map(Examination::host).orElse(""))) {
+      if (group.stream().map(report -> report.info("run_id")).distinct().count() == 1
+          && group.get(0).uri().cluster()) {
+        continue;
+      }
       add(
           "same-host",
           WARNING,
@@ -89,7 +102,7 @@ final class DeploymentFindings {
           all ? INFO : WARNING,
           List.of(),
           tally
-              + ": it bears "
+              + ": it tolerates "
               + (spare == 0 ? "no" : spare)
               + (spare == 1 ? " more failure." : " more failures."),
           all ? "" : "Have all nodes vote again before you restart another.");
@@ -103,14 +116,14 @@ final class DeploymentFindings {
           "single-node",
           WARNING,
           List.of(),
-          "With one node, locks are safe but stop whenever it does, and for one restart wait after.",
-          "Use three or five nodes to ride out failures.");
+          "With one node, locks are safe. But no new lock is granted while it is down, and for one restart wait after that.",
+          "To keep locking through a failure, use three or five nodes, or a Redis Cluster.");
     } else if (count % 2 == 0) {
       add(
           "even-count",
           WARNING,
           List.of(),
-          "%d nodes bear no more failures than %d.".formatted(count, count - 1),
+          "%d nodes tolerate no more failures than %d.".formatted(count, count - 1),
           "Add or remove one node.");
     }
   }
@@ -136,7 +149,7 @@ final class DeploymentFindings {
     }
   }
 
-  /** How far one clock is behind another at least; zero where one is not known. */
+  /** How far one clock is behind another at least; zero if one is not known. */
   private static Duration lag(NodeReport report, NodeReport other) {
     return other
         .examination()
@@ -150,7 +163,7 @@ final class DeploymentFindings {
         .orElse(Duration.ZERO);
   }
 
-  /** The groups of different servers that share a trait, where it is known. */
+  /** The groups of nodes that share a trait, if it is known. */
   private List<List<NodeReport>> serversAlike(Function<NodeReport, String> trait) {
     Map<String, List<NodeReport>> groups = new LinkedHashMap<>();
     for (NodeReport report : reports) {

@@ -24,9 +24,9 @@ import java.util.stream.Stream;
 /**
  * Examines a deployment, all nodes at once.
  *
- * <p>A finding is unsafe where locks cannot be taken, or where the deployment as it is set up can
- * lose a lease, let a token go back, or has fewer independent nodes than its list says. What only
- * uses up margin, which is there to be used, is a warning.
+ * <p>A finding is unsafe if locks cannot be taken, or if the deployment can lose a lease, can let a
+ * token go back, or has fewer independent nodes than its list says. A finding that only reduces the
+ * number of failures that the deployment still tolerates is a warning.
  */
 public final class Doctor {
   private final Settings settings;
@@ -83,7 +83,7 @@ public final class Doctor {
     Examination examination = null;
     Health trouble;
     try {
-      examination = Examination.of(connector, connector.keys());
+      examination = Examination.of(connector, settings.keyPrefix());
       trouble = examination.rights().writeError().map(ServerError::health).orElse(null);
     } catch (NodeException e) {
       trouble = e.health();
@@ -92,10 +92,15 @@ public final class Doctor {
     }
     // The link writes nothing while it is idle, so it cannot know of a node that refuses writes.
     Health health = links.get(node).health();
-    if (trouble != null && (health.votes() || health.state() == State.RESTART_WAIT)) {
+    // Nor does it know why Sentinels or cluster members have stopped naming its server.
+    boolean unnamed = connector.uri().isWatched() && health.state() == State.UNREACHABLE;
+    if (trouble != null && (health.votes() || health.state() == State.RESTART_WAIT || unnamed)) {
       health = trouble;
     }
     return new NodeReport(
-        connector.uri(), links.get(node).status(health), Optional.ofNullable(examination));
+        connector.uri(),
+        links.get(node).status(health),
+        Optional.ofNullable(examination),
+        connector.failedWatchers());
   }
 }

@@ -1,7 +1,5 @@
 package dev.redlock.internal.diagnostics;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.redlock.internal.script.Info;
 import dev.redlock.internal.script.Keys;
 import dev.redlock.internal.script.ServerError;
@@ -21,10 +19,10 @@ import java.util.concurrent.TimeUnit;
  * What one node shows on a connection of its own. Taking it changes no data and needs no CONFIG.
  *
  * @param host the address that answered; all loopback addresses read as one
- * @param info empty where the user may not ask
+ * @param info empty if the user may not ask
  * @param roundTrip the median of a few
- * @param clock empty where the user may not ask
- * @param restartWait the largest that the node was told; zero where it remembers none
+ * @param clock empty if the user may not ask
+ * @param restartWait the largest that the node was told; zero if it remembers none
  */
 public record Examination(
     String host,
@@ -45,7 +43,8 @@ public record Examination(
   private record Sample(Duration roundTrip, Optional<Clock> clock) {}
 
   /** Connects and asks. */
-  public static Examination of(Connector connector, Keys keys) throws NodeException {
+  public static Examination of(Connector connector, String keyPrefix) throws NodeException {
+    Keys keys = connector.keys();
     try (Session session = connector.open()) {
       Object info = session.ask("INFO");
       // Every command would be refused, and for another cause than a missing right.
@@ -62,18 +61,18 @@ public record Examination(
           session.ask("HGET", keys.state(), "wait") instanceof byte[] millis
               ? Duration.ofMillis(number(millis))
               : Duration.ZERO,
-          Rights.of(session, keys));
+          Rights.of(session, keys, keyPrefix));
     }
   }
 
-  /** A field of INFO as a number; 0 where the node has none. */
+  /** A field of INFO as a number; 0 if the node has none. */
   public long number(String field) {
     String value = info.get(field);
     return value.isEmpty() ? 0 : Long.parseLong(value);
   }
 
   private static long number(Object bulk) {
-    return Long.parseLong(new String((byte[]) bulk, UTF_8));
+    return Long.parseLong(Session.text(bulk));
   }
 
   /** The quickest first, since it bounds the clock best. */

@@ -11,21 +11,21 @@ import dev.redlock.internal.Settings;
 import dev.redlock.internal.Text;
 import dev.redlock.internal.protocol.Times;
 import dev.redlock.internal.script.Script;
+import dev.redlock.internal.transport.Greeting;
+import dev.redlock.internal.transport.Transport;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** What the {@link Doctor} can tell of one node by itself. */
 final class NodeFindings {
-  private static final Pattern VERSION = Pattern.compile("(\\d{1,6})\\.(\\d{1,6}).*");
-
   /** A node ignores a token hint that leads its clock by more. */
   private static final Duration CLOCK_TOLERANCE = Duration.ofSeconds(1);
 
   private static final int FULL_PERCENT = 80;
+  private static final int ENOUGH_SENTINELS = 3;
 
   private final NodeReport report;
   private final Settings settings;
@@ -38,10 +38,10 @@ final class NodeFindings {
 
   List<Finding> all() {
     state();
+    sentinels();
     // Of a server that cannot be a node at all, the rest is noise.
     if (report.examination().isPresent() && !report.is(State.UNSUPPORTED)) {
       Examination examination = report.examination().get();
-      version();
       rights(examination.rights());
       memory(examination);
       latency(examination.roundTrip());
@@ -71,15 +71,14 @@ final class NodeFindings {
               "It is a replica, which never votes.",
               "List independent primaries, or detach it with REPLICAOF NO ONE.");
       case DUPLICATE -> add("duplicate", UNSAFE, problem, "Give each node a server of its own.");
-      case UNSUPPORTED ->
-          add(
-              report.info("cluster_enabled").equals("1") ? "cluster" : "unsupported",
-              UNSAFE,
-              problem,
-              "Use a standalone Redis 6.2 or later, or Valkey. No client starts with this node.");
+      case UNSUPPORTED -> unsupported(problem);
       case DENIED -> {
         if (report.examination().map(seen -> seen.rights().suffice()).orElse(true)) {
-          add("credentials", WARNING, problem, "Give the client this node's user and password.");
+          if (report.uri().isWatched() && problem.contains("denies a right")) {
+            add("acl", UNSAFE, problem, "Add these rights with ACL SETUSER on every server.");
+          } else {
+            add("credentials", WARNING, problem, "Give the client this node's user and password.");
+          }
         }
       }
       case FAILING -> add("failing", WARNING, problem, "Look at the server's log and memory.");
@@ -92,18 +91,49 @@ final class NodeFindings {
     }
   }
 
-  private void version() {
-    // Valkey shows the Redis version that it stands in for.
-    Matcher version = VERSION.matcher(report.info("redis_version"));
-    if (version.matches()) {
-      int major = Integer.parseInt(version.group(1));
-      if (major < 6 || (major == 6 && Integer.parseInt(version.group(2)) < 2)) {
-        add(
-            "version",
-            UNSAFE,
-            "Redis " + version.group() + " is not supported.",
-            "Upgrade to Redis 6.2 or later, or Valkey.");
-      }
+  /** The node's status ends with the cure, after a semicolon. */
+  private void unsupported(String problem) {
+    String code = "unsupported";
+    if (report.examination().map(seen -> Greeting.isTooOld(seen.info())).orElse(false)) {
+      code = "version";
+    } else if (problem.contains("-cluster://")) {
+      code = "cluster";
+    } else if (problem.contains("CROSSSLOT")) {
+      code = "sharded-proxy";
+    }
+    int semicolon = problem.lastIndexOf("; ");
+    String cure = semicolon < 0 ? "upgrade the client." : problem.substring(semicolon + 2);
+    add(
+        code,
+        UNSAFE,
+        problem,
+        cure.substring(0, 1).toUpperCase(Locale.ROOT)
+            + cure.substring(1)
+            + " Until then, no client starts with this node.");
+  }
+
+  private void sentinels() {
+    if (report.uri().sentinel() == null) {
+      return;
+    }
+    int listed = report.uri().addresses().size();
+    if (listed < ENOUGH_SENTINELS) {
+      add(
+          "few-sentinels",
+          WARNING,
+          "Its URI lists fewer than three Sentinels. It votes only while a majority of them answers, so it stops if one fails.",
+          "Run three Sentinels or more, and list each of them by its own address in every client.");
+    }
+    if (!report.failedWatchers().isEmpty()) {
+      add(
+          "sentinel-down",
+          WARNING,
+          "%d of its %d Sentinels cannot be asked: %s."
+              .formatted(
+                  report.failedWatchers().size(),
+                  listed,
+                  String.join(". ", report.failedWatchers())),
+          "Bring them back. The node votes only while a majority of them answers.");
     }
   }
 
@@ -130,34 +160,28 @@ final class NodeFindings {
                 : ", without which locks fail."),
         "Undo any rename-command. Leave out a pattern where the user has ~* or &*, and run: ACL SETUSER "
             + String.join(
-                " ", user, "~" + rights.pattern(), "&" + rights.pattern(), Script.ACL_COMMANDS));
+                " ", user, "~" + rights.pattern(), "&" + rights.pattern(), Script.ACL_COMMANDS)
+            + (report.uri().cluster() ? " " + Transport.CLUSTER_ACL_COMMANDS : ""));
   }
 
   private void memory(Examination examination) {
     String policy = report.info("maxmemory_policy");
     long limit = examination.number("maxmemory");
-    if (!policy.isEmpty() && !policy.equals("noeviction")) {
+    long percent = limit == 0 ? 0 : examination.number("used_memory") * 100 / limit;
+    if (limit > 0 && !policy.isEmpty() && !policy.equals("noeviction")) {
+      boolean anyKey = policy.startsWith("allkeys");
       add(
           "eviction-policy",
-          limit > 0 ? UNSAFE : WARNING,
+          INFO,
           "Its maxmemory-policy is "
               + policy
-              + (limit > 0
-                  ? ", so it evicts held locks when memory is short"
-                  : ", so it can evict held locks once maxmemory is set")
-              + ". Every eviction also keeps it from voting for one restart wait.",
-          "Set maxmemory-policy to noeviction.");
-    }
-    long evicted = examination.number("evicted_keys");
-    if (evicted > 0) {
-      add(
-          "evictions",
-          WARNING,
-          "It has evicted " + evicted + " keys since it started.",
-          "Set maxmemory-policy to noeviction, and keep caches elsewhere. Do not run CONFIG RESETSTAT, which can hide an eviction from clients.");
-    }
-    long percent = limit == 0 ? 0 : examination.number("used_memory") * 100 / limit;
-    if (percent >= FULL_PERCENT) {
+              + ". An evicted key frees no lock"
+              + (anyKey
+                  ? ", but if the state hash is evicted, the node starts a restart wait."
+                  : "."),
+          (anyKey ? "A volatile-* policy never evicts that hash. " : "")
+              + "Clients of version 0.1.0 still need noeviction.");
+    } else if (percent >= FULL_PERCENT) {
       add(
           "memory",
           WARNING,
@@ -208,12 +232,18 @@ final class NodeFindings {
   }
 
   private void replicas(long count) {
-    if (count > 0 || report.uri().sentinel() != null) {
+    if (count == 0 && report.uri().cluster()) {
+      add(
+          "no-replica",
+          WARNING,
+          "Its shard has no replica. By default a cluster refuses all commands while a shard has no primary.",
+          "Add a replica, or set cluster-require-full-coverage to no.");
+    } else if (count > 0 && !report.uri().isWatched()) {
       add(
           "failover",
           INFO,
-          "It has replicas or Sentinels. A failover is safe and costs one restart wait, provided that only one server acts as this node at a time.",
-          "Prefer more nodes to replicas, or set min-replicas-to-write so that a cut-off primary stops.");
+          "It has replicas. A failover is safe and costs one restart wait, if the old primary has stopped taking writes by then.",
+          "If Sentinels manage it, write a redis-sentinel:// URI. Otherwise set min-replicas-to-write, so that a primary stops when it is cut off.");
     }
   }
 

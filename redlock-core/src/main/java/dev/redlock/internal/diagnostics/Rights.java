@@ -31,7 +31,7 @@ public record Rights(
   /** Without these, locks still work: waiters poll, or the locks cannot be listed. */
   private static final List<String> DISPENSABLE = List.of("ping", "publish", "subscribe", "scan");
 
-  static Rights of(Session session, Keys keys) throws NodeException {
+  static Rights of(Session session, Keys keys, String keyPrefix) throws NodeException {
     // SELECT was needed to get here or is not needed. SUBSCRIBE ends the session's use, so is last.
     List<String> commands =
         new ArrayList<>(List.of(Script.ACL_COMMANDS.substring(1).split(" \\+", -1)));
@@ -60,7 +60,7 @@ public record Rights(
       }
     }
     // An ACL pattern cannot hold white space.
-    String pattern = new String(keys.pattern(), UTF_8).replaceAll("\\s", "?");
+    String pattern = new String(new Keys(keyPrefix).pattern(), UTF_8).replaceAll("\\s", "?");
     return new Rights(
         List.copyOf(missing), keysDenied, channelsDenied, Optional.ofNullable(writeError), pattern);
   }

@@ -1,7 +1,5 @@
 package dev.redlock.internal.transport;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.redlock.internal.script.Keys;
 import java.util.HashSet;
 import java.util.List;
@@ -23,7 +21,7 @@ public final class LockNames {
             (List<?>)
                 session.call(
                     "SCAN", cursor, "MATCH", keys.pattern(), "COUNT", 1000, "TYPE", "string");
-        cursor = new String((byte[]) page.get(0), UTF_8);
+        cursor = Session.text(page.get(0));
         for (Object key : (List<?>) page.get(1)) {
           String name = keys.nameOf((byte[]) key);
           if (name != null) {

@@ -14,6 +14,10 @@ public final class NodeException extends Exception {
     this.condition = cause.state();
   }
 
+  NodeException(State state, String detail) {
+    this(new Health(state, detail));
+  }
+
   public static NodeException unreachable(String what, Throwable failure) {
     Throwable root = failure.getCause() == null ? failure : failure.getCause();
     String message = root.getMessage() == null ? "" : ": " + root.getMessage();

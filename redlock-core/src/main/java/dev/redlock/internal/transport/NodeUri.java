@@ -5,21 +5,30 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a node is and how to get in. Its text never shows credentials.
+ * One entry of the node list: where a node is, and how to sign in. Its text never shows
+ * credentials.
  *
- * @param addresses the server, or its Sentinels
- * @param bare written without a scheme, so that the builder's TLS settings decide
+ * @param addresses the server, its Sentinels, or the seeds of a cluster
+ * @param bare whether it was written without a scheme, so that the builder decides on TLS
+ * @param cluster whether it is a whole Redis Cluster, which gives three nodes
  */
 public record NodeUri(
     List<Address> addresses,
     boolean tls,
     boolean bare,
-    Credentials credentials,
+    UserInfo credentials,
     int database,
-    @Nullable Sentinel sentinel) {
+    @Nullable Sentinel sentinel,
+    boolean cluster) {
 
   /** A host and a port. */
   public record Address(String host, int port) {
+
+    /** Whether the host is an IP address, and not a name. */
+    boolean isNumeric() {
+      return host.contains(":") || host.matches("[\\d.]+");
+    }
+
     @Override
     public String toString() {
       return (host.contains(":") ? '[' + host + ']' : host) + ':' + port;
@@ -27,33 +36,38 @@ public record NodeUri(
   }
 
   /** What AUTH is given. */
-  public record Credentials(@Nullable String username, @Nullable String password) {
+  public record UserInfo(@Nullable String username, @Nullable String password) {
+    static final UserInfo NONE = new UserInfo(null, null);
+
+    /** Takes from {@code defaults} what is missing here. */
+    UserInfo or(UserInfo defaults) {
+      return new UserInfo(
+          username != null ? username : defaults.username,
+          password != null ? password : defaults.password);
+    }
+
     @Override
     public String toString() {
-      return "Credentials";
+      return "UserInfo";
     }
   }
 
   /** What Sentinels are asked for, and with which credentials. */
-  public record Sentinel(String primaryName, Credentials credentials) {}
+  public record Sentinel(String primaryName, UserInfo credentials) {}
 
-  /** Fills in what the URI leaves open. */
-  public NodeUri withDefaults(Credentials defaults, boolean tlsForBareHosts) {
-    Credentials merged =
-        new Credentials(
-            credentials.username() != null ? credentials.username() : defaults.username(),
-            credentials.password() != null ? credentials.password() : defaults.password());
-    return new NodeUri(
-        addresses, tls || (bare && tlsForBareHosts), bare, merged, database, sentinel);
+  /** Whether Sentinels or a cluster's members say which server is behind the node. */
+  public boolean isWatched() {
+    return cluster || sentinel != null;
+  }
+
+  NodeUri with(UserInfo otherCredentials, boolean otherTls) {
+    return new NodeUri(addresses, otherTls, bare, otherCredentials, database, sentinel, cluster);
   }
 
   /** The server, whatever the database. */
   public String server() {
-    return sentinel == null
-        ? addresses.get(0).toString()
-        : addresses.stream().map(Address::toString).collect(Collectors.joining(","))
-            + '#'
-            + sentinel.primaryName();
+    String hosts = addresses.stream().map(Address::toString).collect(Collectors.joining(","));
+    return sentinel == null ? hosts : hosts + '#' + sentinel.primaryName();
   }
 
   @Override

@@ -3,11 +3,13 @@ package dev.redlock.internal.transport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.redlock.internal.transport.NodeUri.Address;
-import dev.redlock.internal.transport.NodeUri.Credentials;
+import dev.redlock.internal.transport.NodeUri.UserInfo;
 import java.net.URLDecoder;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -21,10 +23,15 @@ public final class NodeUris {
 
   private static final String SPACE = "\\s\\u00A0\\u3000\\uFEFF";
   private static final String SEPARATOR = "[,;\\uFF0C" + SPACE + "]";
-  private static final Pattern SEPARATORS = Pattern.compile(SEPARATOR + "+");
+  private static final Pattern SEPARATORS = Pattern.compile(SEPARATOR + "++");
+
+  /** It starts only at the first of a run of separators, or a long run would take minutes. */
   private static final Pattern BEFORE_SCHEME =
-      Pattern.compile(SEPARATOR + "+(?=[A-Za-z][A-Za-z+-]*://)");
-  private static final Pattern SCHEME = Pattern.compile("([A-Za-z][A-Za-z+-]*)://");
+      Pattern.compile("(?<!" + SEPARATOR + ")" + SEPARATOR + "++(?=[A-Za-z][A-Za-z+-]*+://)");
+
+  private static final Pattern SCHEME = Pattern.compile("([A-Za-z][A-Za-z+-]*+)://");
+  private static final Pattern KNOWN_SCHEME =
+      Pattern.compile("(?:(?:redis|valkey)(s?)(?:-sentinel|-cluster)?)?");
   private static final Pattern ADDRESS =
       Pattern.compile("(?:\\[([0-9A-Fa-f:.]+(?:%[\\w.-]+)?)]|([\\w.-]+))(?::(\\d{1,5}))?");
   private static final Pattern REST =
@@ -34,8 +41,15 @@ public final class NodeUris {
       Pattern.compile("(?i)[?&]\\w*(password|username)=");
 
   /** At the end, so that a separator in a password does not turn the rest of it into a host. */
-  private static final Pattern NAMED_PRIMARY = Pattern.compile("(?i)[?&]sentinelMasterId=[^&]+$");
+  private static final Pattern NAMED_PRIMARY = Pattern.compile("(?i)[?&]sentinelMasterId=[^&?]++$");
 
+  private static final int MAX_CHARACTERS = 32_768;
+  private static final int MAX_NODES = 9;
+
+  /** Each Sentinel takes a thread. */
+  private static final int MAX_SENTINELS = 15;
+
+  private static final int MAX_SEEDS = 1000;
   private static final int PORT = 6379;
   private static final int SENTINEL_PORT = 26379;
 
@@ -43,11 +57,22 @@ public final class NodeUris {
 
   private NodeUris() {}
 
-  /** Each text may list several nodes, or be part of a Sentinel URI that was cut at its commas. */
+  /** Each text may list several nodes, or be part of a URI that was cut at its commas. */
   public static List<NodeUri> parse(List<String> texts) {
+    if (texts.stream().mapToLong(text -> text.length() + 1L).sum() > MAX_CHARACTERS + 1) {
+      throw new IllegalArgumentException(
+          "The node list is too long; the limit is " + MAX_CHARACTERS + " characters");
+    }
     NodeUris parser = new NodeUris();
     for (String chunk : BEFORE_SCHEME.split(String.join("\n", texts), -1)) {
       parser.parseChunk(chunk);
+    }
+    if (parser.nodes.isEmpty()) {
+      throw new IllegalArgumentException("No nodes are listed; give 1 to 9 Redis URIs");
+    }
+    if (parser.nodes.size() > MAX_NODES) {
+      throw new IllegalArgumentException(
+          parser.nodes.size() + " nodes are listed; the limit is " + MAX_NODES);
     }
     return List.copyOf(parser.nodes);
   }
@@ -67,48 +92,62 @@ public final class NodeUris {
     if (at >= 0 && SECRET_PARAMETER.matcher(text.substring(0, at)).find()) {
       throw bad("has an '@' behind its '?'; write it as %40");
     }
-    Credentials credentials = credentials(at < 0 ? "" : text.substring(0, at));
-    boolean sentinel = kind.endsWith("-sentinel");
-    String pending = "";
-    for (String piece : SEPARATORS.split(text.substring(at + 1), -1)) {
-      pending = pending.isEmpty() ? piece : pending + (piece.isEmpty() ? "" : ',' + piece);
-      boolean complete =
-          !sentinel || pending.contains("#") || NAMED_PRIMARY.matcher(pending).find();
-      if (complete && !(pending.isEmpty() && kind.isEmpty())) {
-        nodes.add(parseNode(kind, credentials, pending));
-        pending = "";
-        kind = "";
-        sentinel = false;
-        credentials = credentials("");
-      }
+    UserInfo credentials = credentials(at < 0 ? "" : text.substring(0, at));
+    List<String> pieces = List.of(SEPARATORS.split(text.substring(at + 1), -1));
+    int used = kind.isEmpty() ? 0 : piecesOfUri(kind, pieces);
+    if (used > 0) {
+      List<String> own = pieces.subList(0, used).stream().filter(p -> !p.isEmpty()).toList();
+      nodes.add(parseNode(kind, credentials, String.join(",", own)));
     }
-    if (sentinel) {
-      nodes.add(parseNode(kind, credentials, pending));
+    for (String host : pieces.subList(used, pieces.size())) {
+      if (!host.isEmpty()) {
+        nodes.add(parseNode("", UserInfo.NONE, host));
+      }
     }
   }
 
-  private NodeUri parseNode(String kind, Credentials credentials, String text) {
+  /** A cluster's URI takes all the hosts that follow, and a Sentinel URI ends with its name. */
+  private static int piecesOfUri(String kind, List<String> pieces) {
+    if (kind.endsWith("-sentinel")) {
+      for (int count = 1; count <= Math.min(pieces.size(), 4 * MAX_SENTINELS); count++) {
+        String soFar = String.join(",", pieces.subList(0, count));
+        if (soFar.contains("#") || NAMED_PRIMARY.matcher(soFar).find()) {
+          return count;
+        }
+      }
+    }
+    return kind.contains("-") ? pieces.size() : 1;
+  }
+
+  private NodeUri parseNode(String kind, UserInfo credentials, String text) {
+    Matcher scheme = KNOWN_SCHEME.matcher(kind);
+    if (!scheme.matches()) {
+      throw bad(
+          "has an unknown scheme; use redis://, redis-sentinel:// or redis-cluster://, with rediss"
+              + " in place of redis for TLS. valkey and valkeys mean the same");
+    }
+    boolean tls = "s".equals(scheme.group(1));
     boolean sentinel = kind.endsWith("-sentinel");
-    boolean tls =
-        switch (sentinel ? kind.substring(0, kind.length() - "-sentinel".length()) : kind) {
-          case "", "redis", "valkey" -> false;
-          case "rediss", "valkeys" -> true;
-          default ->
-              throw bad(
-                  "has an unknown scheme; use redis://, rediss://, valkey://, valkeys://,"
-                      + " redis-sentinel:// or rediss-sentinel://");
-        };
+    boolean cluster = kind.endsWith("-cluster");
     Matcher parts = REST.matcher(text);
     if (!parts.matches()) {
       throw bad("is not a URI");
     }
-    List<Address> addresses = new ArrayList<>();
+    // A Sentinel that is listed twice must not count twice.
+    Set<Address> addresses = new LinkedHashSet<>();
     for (String address : parts.group(1).split(",", -1)) {
       addresses.add(address(address, sentinel ? SENTINEL_PORT : PORT));
+    }
+    int limit = sentinel ? MAX_SENTINELS : MAX_SEEDS;
+    if (addresses.size() > limit) {
+      throw bad("lists " + addresses.size() + " hosts; the limit is " + limit);
     }
     String database = parts.group(2) == null || parts.group(2).isEmpty() ? "0" : parts.group(2);
     if (!database.matches("\\d{1,9}")) {
       throw bad("has a path that is not a database number");
+    }
+    if (cluster && Integer.parseInt(database) != 0) {
+      throw bad("has a database number, but a Redis Cluster is used on database 0 only");
     }
     if (!sentinel && (parts.group(3) != null || parts.group(4) != null)) {
       throw bad("has a '?' or '#' part, which only a redis-sentinel:// URI takes");
@@ -119,7 +158,8 @@ public final class NodeUris {
         kind.isEmpty(),
         credentials,
         Integer.parseInt(database),
-        sentinel ? sentinel(parts.group(3), parts.group(4)) : null);
+        sentinel ? sentinel(parts.group(3), parts.group(4)) : null,
+        cluster);
   }
 
   private Address address(String text, int defaultPort) {
@@ -141,7 +181,7 @@ public final class NodeUris {
     return new Address(host.toLowerCase(Locale.ROOT), port);
   }
 
-  private Credentials credentials(String text) {
+  private UserInfo credentials(String text) {
     int colon = text.indexOf(':');
     String user = colon < 0 ? "" : text.substring(0, colon);
     // With one word before the '@', redis-cli takes it as the password, and so do we.
@@ -153,7 +193,7 @@ public final class NodeUris {
           "has a separator before its '@', which is ambiguous; give each node with credentials a"
               + " scheme, and percent-encode the password");
     }
-    return new Credentials(decode(user), decode(password));
+    return new UserInfo(decode(user), decode(password));
   }
 
   private NodeUri.Sentinel sentinel(@Nullable String query, @Nullable String fragment) {
@@ -179,7 +219,7 @@ public final class NodeUris {
     if (name == null) {
       throw bad("does not name its primary; end it with #name");
     }
-    return new NodeUri.Sentinel(name, new Credentials(user, password));
+    return new NodeUri.Sentinel(name, new UserInfo(user, password));
   }
 
   private @Nullable String decode(String text) {

@@ -3,47 +3,45 @@ package dev.redlock.internal.transport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.redlock.internal.script.ServerError;
+import dev.redlock.internal.transport.NodeUri.UserInfo;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
-import redis.clients.jedis.CommandArguments;
-import redis.clients.jedis.Connection;
-import redis.clients.jedis.exceptions.JedisConnectionException;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.util.RedisInputStream;
+import redis.clients.jedis.util.RedisOutputStream;
 
-/** One Jedis connection, speaking RESP2. One thread may write while another reads. */
+/**
+ * One connection that speaks RESP2. One thread may write while another reads.
+ *
+ * <p>It uses only Jedis's streams, which are the same in Jedis 5 to 8. Jedis's own connection class
+ * reads from the socket after a failed write, and reconnects without credentials.
+ */
 public final class Session implements AutoCloseable {
 
-  private final Connection connection;
+  /** A full batch fits, so that it leaves in one system call. */
+  private static final int WRITE_BUFFER = 32 * 1024;
+
+  private final Socket socket;
+  private final RedisInputStream in;
+  private final RedisOutputStream out;
   private final Runnable closer;
-  private final InetAddress peer;
+  private volatile UserInfo signedInAs = UserInfo.NONE;
 
-  /** {@code closer} closes the plain socket, as any other close can block on a frozen server. */
-  Session(Socket socket, Runnable closer) {
+  /** {@code closer} closes the plain socket, as closing a TLS socket blocks on a frozen server. */
+  Session(Socket socket, Runnable closer) throws IOException {
+    this.socket = socket;
+    this.in = new RedisInputStream(socket.getInputStream());
+    this.out = new RedisOutputStream(socket.getOutputStream(), WRITE_BUFFER);
     this.closer = closer;
-    this.peer = socket.getInetAddress();
-    // Jedis would silently reconnect, as the default user on database 0.
-    AtomicBoolean used = new AtomicBoolean();
-    this.connection =
-        new Connection(
-            () -> {
-              if (used.getAndSet(true)) {
-                throw new JedisConnectionException("the connection is closed");
-              }
-              return socket;
-            });
-    connection.connect();
   }
 
-  /** Sends a command whose words are bytes or text, and reads its reply: see {@link #read}. */
-  public Object ask(Object... words) throws NodeException {
-    write(List.of(command(words)));
-    return read();
-  }
-
+  /** Encodes a command whose words are bytes or text. */
   public static List<byte[]> command(Object... words) {
     List<byte[]> command = new ArrayList<>();
     for (Object word : words) {
@@ -52,9 +50,20 @@ public final class Session implements AutoCloseable {
     return command;
   }
 
-  /** The address that the node's name, or its Sentinels, led to. */
+  /** Decodes a bulk reply. */
+  public static String text(Object bulk) {
+    return new String((byte[]) bulk, UTF_8);
+  }
+
+  /** The address that the node's name, or those who watch it, led to. */
   public InetAddress peer() {
-    return peer;
+    return socket.getInetAddress();
+  }
+
+  /** Sends a {@link #command}, and {@link #read}s its reply. */
+  public Object ask(Object... words) throws NodeException {
+    write(List.of(command(words)));
+    return read();
   }
 
   /** Like {@link #ask}, but an error reply is thrown. */
@@ -66,25 +75,29 @@ public final class Session implements AutoCloseable {
     return reply;
   }
 
+  /** Sends commands, each as its words. */
   public void write(List<List<byte[]>> commands) throws NodeException {
     try {
       for (List<byte[]> words : commands) {
-        CommandArguments command = new CommandArguments(() -> words.get(0));
-        for (int i = 1; i < words.size(); i++) {
-          command.add(words.get(i));
+        out.write(Protocol.ASTERISK_BYTE);
+        out.writeIntCrLf(words.size());
+        for (byte[] word : words) {
+          out.write(Protocol.DOLLAR_BYTE);
+          out.writeIntCrLf(word.length);
+          out.write(word);
+          out.writeCrLf();
         }
-        connection.sendCommand(command);
       }
-      connection.getMany(0); // Flushes.
-    } catch (JedisException e) {
+      out.flush();
+    } catch (IOException e) {
       throw NodeException.unreachable("lost its connection", e);
     }
   }
 
-  /** A long, bytes, a list of those or a {@link ServerError}. Nil is an empty list. */
+  /** Returns a long, bytes, a list of those or a {@link ServerError}. Nil is an empty list. */
   public Object read() throws NodeException {
     try {
-      Object reply = connection.getUnflushedObject();
+      Object reply = Protocol.read(in);
       return reply == null ? List.of() : reply;
     } catch (JedisDataException e) {
       // A server that does not know a command quotes its arguments, which for AUTH are secret.
@@ -94,11 +107,28 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** 0 for none. */
-  public void setReadTimeout(int millis) throws NodeException {
+  /** Returns the AUTH command to send, or null if these credentials were already sent. */
+  @Nullable List<byte[]> authCommand(UserInfo credentials) {
+    if (credentials.equals(signedInAs)) {
+      return null;
+    }
+    signedInAs = credentials;
+    String password = credentials.password() == null ? "" : credentials.password();
+    return credentials.username() == null
+        ? command("AUTH", password)
+        : command("AUTH", credentials.username(), password);
+  }
+
+  /** The server keeps the connection's old user, and the same credentials may be tried again. */
+  void authFailed() {
+    signedInAs = UserInfo.NONE;
+  }
+
+  /** 0 means no timeout. */
+  void setReadTimeout(int millis) throws NodeException {
     try {
-      connection.setSoTimeout(millis);
-    } catch (JedisException e) {
+      socket.setSoTimeout(millis);
+    } catch (IOException e) {
       throw NodeException.unreachable("lost its connection", e);
     }
   }

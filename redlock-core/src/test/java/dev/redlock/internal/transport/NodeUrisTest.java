@@ -39,7 +39,7 @@ class NodeUrisTest {
             uri -> {
               assertThat(uri).hasToString(shown);
               assertThat(uri.tls()).isEqualTo(tls);
-              assertThat(uri.credentials()).isEqualTo(new NodeUri.Credentials(user, password));
+              assertThat(uri.credentials()).isEqualTo(new NodeUri.UserInfo(user, password));
             });
   }
 
