@@ -13,5 +13,7 @@ public enum LossReason {
   /** It reached its {@code holdAtMost}. */
   HOLD_LIMIT,
   /** Its client, or its leader election, was closed. */
-  CLOSED
+  CLOSED,
+  /** Its client failed inside, for example by running out of memory, and had to start afresh. */
+  CLIENT_FAILED
 }

@@ -3,111 +3,91 @@ package dev.redlock.internal.client;
 import dev.redlock.ConfigurationException;
 import dev.redlock.Lease;
 import dev.redlock.LockActivity;
-import dev.redlock.LockListener;
 import dev.redlock.LockTimeoutException;
 import dev.redlock.QuorumUnavailableException;
 import dev.redlock.RedlockException;
 import dev.redlock.WaitObserver;
+import dev.redlock.WaitObserver.Result;
 import dev.redlock.internal.Text;
-import dev.redlock.internal.node.NodeLink;
-import dev.redlock.internal.protocol.Environment;
 import dev.redlock.internal.protocol.Health;
 import dev.redlock.internal.protocol.Limits;
 import dev.redlock.internal.protocol.LockSpec;
 import dev.redlock.internal.protocol.Outcome;
 import dev.redlock.internal.protocol.Times;
-import dev.redlock.internal.protocol.Waiter;
-import dev.redlock.internal.runtime.Wakeup;
+import dev.redlock.internal.runtime.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One call's way to a lease: it hands the protocol's outcome to a blocked thread or a future. */
-final class Acquisition extends OpenCall {
+/** One call for a lease, as its caller sees it. It ends in a blocked thread or in a future. */
+final class Acquisition {
+
+  /** How often a call asks again after its wait, if each lease ended before the caller ran. */
+  private static final int MAX_LATE_TRIES = 3;
+
+  final LockSpec spec;
+  final Limits limits;
+  final long outageLimit;
+  final String thread = Thread.currentThread().getName();
 
   private final Engine engine;
-  private final LockSpec spec;
-  private final Limits limits;
   private final long wait;
   private final long began;
-  private final long outageLimit;
-  private final String thread = Thread.currentThread().getName();
+
+  /** Set while the call counts as waiting. */
   private final AtomicReference<@Nullable WaitObserver> observer = new AtomicReference<>();
-  private int submissions;
+
+  /** The try whose outcome nobody has taken yet. */
+  private final AtomicReference<@Nullable PendingCall> pending = new AtomicReference<>();
+
+  private @Nullable CompletableFuture<Lease> future;
+  private int tries;
   private String holder = "";
 
-  // Written inside steps.
-  private @Nullable Waiter waiter;
-  private @Nullable DefaultLease lease;
-  private boolean abandoned;
-  private Consumer<Outcome> inStep = outcome -> {};
-  private Environment.@Nullable Timer outageTimer;
-
-  /** {@code wait} is in nanoseconds. */
+  /** Times are in nanoseconds. */
   Acquisition(Engine engine, LockSpec spec, Limits limits, long wait, long outageLimit) {
-    this.outageLimit = outageLimit;
     this.engine = engine;
     this.spec = spec;
     this.limits = limits;
     this.wait = wait;
-    this.began = engine.loop.nanos();
+    this.outageLimit = outageLimit;
+    this.began = engine.nanos();
   }
 
-  /** Empty where the lock stayed busy. */
+  /** Returns empty if the lock stayed busy. */
   Optional<DefaultLease> await() throws InterruptedException {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
-    try {
-      begin();
-      Outcome outcome;
-      do {
-        Wakeup<Outcome> wakeup = submit(true);
-        try {
-          outcome = wakeup.future().get();
-        } finally {
-          wakeup.resumed();
-        }
-      } while (cameTooLate(outcome));
-      return interpret(outcome);
-    } catch (InterruptedException e) {
-      abandon();
-      throw e;
-    } catch (ExecutionException e) {
-      throw new IllegalStateException(e);
-    }
+    return block(true);
   }
 
-  /** Like {@link #await}, keeping its place in the queue, and the flag, through an interrupt. */
+  /** Like {@link #await}, but an interrupt only sets the flag, and the call keeps its place. */
   Optional<DefaultLease> awaitUninterruptibly() {
-    begin();
-    Outcome outcome;
-    do {
-      Wakeup<Outcome> wakeup = submit(true);
-      outcome = wakeup.future().join();
-      wakeup.resumed();
-    } while (cameTooLate(outcome));
-    return interpret(outcome);
+    try {
+      return block(false);
+    } catch (InterruptedException impossible) {
+      throw new AssertionError(impossible);
+    }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The action cannot fail.
   CompletableFuture<Lease> async() {
-    CompletableFuture<Lease> future = new CompletableFuture<>();
-    future.whenComplete(
-        (result, failure) -> {
-          if (!(result instanceof DefaultLease)) {
-            abandon();
-          }
-        });
-    begin();
-    completeLater(future);
-    return future;
+    CompletableFuture<Lease> result = new CompletableFuture<>();
+    future = result;
+    result.whenComplete((lease, failure) -> leave(pending.getAndSet(null), Result.CANCELLED, null));
+    try {
+      begin();
+      submit(false);
+    } catch (Throwable e) {
+      leave(pending.getAndSet(null), Result.FAILED, e);
+      result.completeExceptionally(e);
+    }
+    return result;
   }
 
   LockTimeoutException timeout() {
@@ -120,94 +100,166 @@ final class Acquisition extends OpenCall {
             + Text.holder(holder));
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The action handles its own failure.
-  private void completeLater(CompletableFuture<Lease> future) {
-    submit(false)
-        .future()
-        .thenAccept(
-            outcome -> {
-              try {
-                engine.continuations.execute(() -> complete(future, outcome));
-              } catch (OutOfMemoryError noThread) {
-                future.completeExceptionally(noThread);
-              }
-            });
+  boolean waitsAtAll() {
+    return wait > 0;
   }
 
-  private void complete(CompletableFuture<Lease> future, Outcome outcome) {
-    try {
-      if (cameTooLate(outcome)) {
-        completeLater(future);
-      } else if (!future.complete(interpret(outcome).orElseThrow(this::timeout))) {
-        abandon();
-      }
-    } catch (RuntimeException e) {
-      future.completeExceptionally(e);
-    }
-  }
-
-  private Wakeup<Outcome> submit(boolean blocks) {
-    Wakeup<Outcome> wakeup = new Wakeup<>(engine.loop, blocks);
-    long left = submissions++ == 0 || wait == Times.FOREVER ? wait : Math.max(0, wait - waited());
-    Consumer<Outcome> then =
-        outcome -> {
-          stopWaiting();
-          if (outcome instanceof Outcome.Acquired acquired) {
-            lease = new DefaultLease(engine, acquired.hold(), thread);
-          }
-          wakeup.complete(outcome);
-        };
-    engine.loop.run(
-        () -> {
-          if (!abandoned) {
-            inStep = then;
-            engine.calls.add(this);
-            waiter = engine.client.acquire(spec, limits, left, then);
-            watchOutage();
-          }
-        });
-    return wakeup;
+  /** Time in the loop's queue counts. A call that waits stays one, so that it keeps its order. */
+  long waitLeft() {
+    return wait == 0 || wait == Times.FOREVER ? wait : Math.max(1, wait - waited());
   }
 
   LockActivity.Waiting describe() {
     return new LockActivity.Waiting(spec.names(), spec.mode(), thread, Duration.ofNanos(waited()));
   }
 
-  /** Plans to give up if the present outage lasts. Call it inside a step. */
-  void watchOutage() {
-    long at = engine.outage.reaches(outageLimit);
-    if (listed && at != Times.FOREVER) {
-      if (outageTimer != null) {
-        outageTimer.cancel();
+  /** Passes the outcome of {@code call} to the future. It runs on a callback thread. */
+  void completeFuture(PendingCall call) {
+    if (!pending.compareAndSet(call, null)) {
+      return;
+    }
+    CompletableFuture<Lease> result = Objects.requireNonNull(future);
+    try {
+      if (cameTooLate(call)) {
+        submit(false);
+        if (result.isDone()) {
+          leave(pending.getAndSet(null), Result.CANCELLED, null);
+        }
+      } else if (!result.complete(interpret(call).orElseThrow(this::timeout))) {
+        call.withdraw();
       }
-      outageTimer = engine.loop.schedule(at, this::giveUpInOutage);
+    } catch (Throwable e) {
+      failFuture(result, call, e);
     }
   }
 
-  private void giveUpInOutage() {
-    if (engine.loop.nanos() >= engine.outage.reaches(outageLimit)
-        && waiter != null
-        && waiter.cancel()) {
-      inStep.accept(
-          new Outcome.Unavailable(
-              "no quorum has been reachable for " + Text.of(Duration.ofNanos(outageLimit)),
-              engine.links.stream().map(NodeLink::health).toList()));
+  private Optional<DefaultLease> block(boolean interruptible) throws InterruptedException {
+    try {
+      begin();
+      PendingCall call;
+      do {
+        call = submit(true);
+        if (!call.await(interruptible)) {
+          leave(call, Result.CANCELLED, null);
+          Thread.interrupted();
+          throw new InterruptedException();
+        }
+      } while (cameTooLate(call));
+      return interpret(call);
+    } catch (Throwable e) {
+      leave(pending.get(), Result.FAILED, e);
+      throw e;
     }
   }
 
-  private void stopWaiting() {
-    engine.calls.remove(this);
-    if (outageTimer != null) {
-      outageTimer.cancel();
+  private void failFuture(CompletableFuture<Lease> result, PendingCall call, Throwable cause) {
+    // An error can also come from inside complete(), when the caller has its lease already.
+    if (result.isDone() && !result.isCompletedExceptionally()) {
+      return;
     }
+    call.withdraw();
+    while (!result.isDone()) {
+      try {
+        end(Result.FAILED, cause);
+        result.completeExceptionally(cause);
+      } catch (OutOfMemoryError e) {
+        Threads.pauseBriefly();
+      }
+    }
+  }
+
+  private PendingCall submit(boolean blocks) {
+    tries++;
+    PendingCall call = new PendingCall(engine, this, blocks);
+    pending.set(call);
+    call.submit();
+    return call;
+  }
+
+  /** A lease that ended while this thread stood still is no success, so the caller tries anew. */
+  private boolean cameTooLate(PendingCall call) {
+    DefaultLease granted = call.lease();
+    if (granted == null || granted.deliver(waited())) {
+      return false;
+    }
+    granted.discard();
+    if (tries >= MAX_LATE_TRIES && waited() >= wait) {
+      throw unavailable("each lease ended before this thread could take it", List.of());
+    }
+    return true;
+  }
+
+  private Optional<DefaultLease> interpret(PendingCall call) {
+    Outcome outcome = call.outcome();
+    DefaultLease lease = call.lease();
+    if (lease != null) {
+      end(Result.ACQUIRED, null);
+      return Optional.of(lease);
+    }
+    if (outcome instanceof Outcome.Busy busy) {
+      holder = busy.holder();
+      engine.events.busy(spec, waited());
+      end(Result.BUSY, null);
+      return Optional.empty();
+    }
+    if (outcome instanceof Outcome.Unavailable unavailable) {
+      throw unavailable(unavailable.why(), unavailable.nodes());
+    }
+    if (outcome instanceof Outcome.OtherCapacity other) {
+      throw new ConfigurationException(
+          "The "
+              + Text.of(spec)
+              + " is in use with "
+              + other.permits()
+              + " permits, not "
+              + spec.capacity()
+              + ". All clients must agree; change it while no permit is held.");
+    }
+    throw refused("the client is closed");
+  }
+
+  /** Without {@code nodes}, it shows what is known of them now. */
+  private QuorumUnavailableException unavailable(String why, List<Health> nodes) {
+    QuorumUnavailableException failure =
+        engine.unavailable(notAcquired(why), nodes.isEmpty() ? engine.health() : nodes);
+    engine.events.unavailable(spec, waited(), failure);
+    end(Result.UNAVAILABLE, failure);
+    return failure;
+  }
+
+  private RedlockException refused(String why) {
+    return new RedlockException(notAcquired(why));
+  }
+
+  private String notAcquired(String why) {
+    return "The " + Text.of(spec) + " was not acquired: " + why;
   }
 
   private void begin() {
-    observer.set(engine.events.waitStarted(spec));
-    engine.waiting.incrementAndGet();
+    int waiting = engine.waiting.incrementAndGet();
+    observer.set(WaitObserver.NONE);
+    if (engine.events.hasListeners()) {
+      observer.set(engine.events.waitStarted(spec));
+    }
+    if (engine.isClosed()) {
+      throw refused("the client is closed");
+    }
+    if (waiting > Engine.MAX_WAITING) {
+      throw refused(
+          Engine.MAX_WAITING
+              + " calls of this client are waiting already, which is its limit. Make fewer calls"
+              + " at once, or let them wait for less time.");
+    }
   }
 
-  private void end(WaitObserver.Result result, @Nullable Throwable failure) {
+  private void leave(@Nullable PendingCall call, Result result, @Nullable Throwable failure) {
+    if (call != null) {
+      call.withdraw();
+    }
+    end(result, failure);
+  }
+
+  private void end(Result result, @Nullable Throwable failure) {
     WaitObserver told = observer.getAndSet(null);
     if (told != null) {
       engine.waiting.decrementAndGet();
@@ -215,87 +267,7 @@ final class Acquisition extends OpenCall {
     }
   }
 
-  private RedlockException failed(RedlockException failure) {
-    end(WaitObserver.Result.FAILED, failure);
-    return failure;
-  }
-
-  private void abandon() {
-    end(WaitObserver.Result.CANCELLED, null);
-    engine.loop.run(
-        () -> {
-          abandoned = true;
-          stopWaiting();
-          if (waiter != null) {
-            waiter.cancel();
-          }
-          if (lease != null) {
-            lease.discard();
-          }
-        });
-  }
-
-  /** A lease that ended while this thread stood still is no success, so the caller tries anew. */
-  private boolean cameTooLate(Outcome outcome) {
-    DefaultLease granted = lease;
-    if (!(outcome instanceof Outcome.Acquired) || granted == null || granted.deliver(waited())) {
-      return false;
-    }
-    engine.loop.run(granted::discard);
-    if (submissions > 2 && waited() >= wait) {
-      throw unavailable(
-          "each lease ended before this thread could take it",
-          engine.links.stream().map(NodeLink::health).toList());
-    }
-    return true;
-  }
-
-  private Optional<DefaultLease> interpret(Outcome outcome) {
-    if (outcome instanceof Outcome.Acquired) {
-      end(WaitObserver.Result.ACQUIRED, null);
-      return Optional.of(Objects.requireNonNull(lease));
-    }
-    if (outcome instanceof Outcome.Busy busy) {
-      holder = busy.holder();
-      Duration waited = Duration.ofNanos(waited());
-      tell(listener -> listener.onBusy(spec.names(), spec.mode(), waited));
-      end(WaitObserver.Result.BUSY, null);
-      return Optional.empty();
-    }
-    if (outcome instanceof Outcome.Unavailable unavailable) {
-      throw unavailable(unavailable.why(), unavailable.nodes());
-    }
-    if (outcome instanceof Outcome.OtherCapacity other) {
-      throw failed(
-          new ConfigurationException(
-              "The "
-                  + Text.of(spec)
-                  + " is in use with "
-                  + other.permits()
-                  + " permits, not "
-                  + spec.capacity()
-                  + ". All clients must agree; change it while no permit is held."));
-    }
-    throw failed(
-        new RedlockException("The " + Text.of(spec) + " was not acquired: the client is closed"));
-  }
-
-  private QuorumUnavailableException unavailable(String why, List<Health> nodes) {
-    QuorumUnavailableException failure =
-        engine.unavailable("The " + Text.of(spec) + " was not acquired: " + why, nodes);
-    Duration waited = Duration.ofNanos(waited());
-    tell(listener -> listener.onUnavailable(spec.names(), spec.mode(), waited, failure));
-    end(WaitObserver.Result.UNAVAILABLE, failure);
-    return failure;
-  }
-
-  private void tell(Consumer<LockListener> event) {
-    if (engine.events.hasListeners()) {
-      engine.loop.run(() -> engine.events.tell(event));
-    }
-  }
-
   private long waited() {
-    return engine.loop.nanos() - began;
+    return engine.nanos() - began;
   }
 }

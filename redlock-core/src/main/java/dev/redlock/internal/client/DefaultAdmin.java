@@ -160,7 +160,7 @@ public class DefaultAdmin implements RedlockAdmin {
             engine.client.askAll(op, round -> engine.loop.afterStep(() -> done.complete(round)));
           }
         });
-    return rounds.stream().map(CompletableFuture::join).toList();
+    return rounds.stream().map(engine.loop::join).toList();
   }
 
   private void requireQuorum(Round round, String otherwise) {

@@ -1,5 +1,7 @@
 package dev.redlock.internal.client;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.redlock.DistributedLock;
 import dev.redlock.LeaderElection;
 import dev.redlock.LeaderListener;
@@ -33,14 +35,22 @@ final class DefaultLeaderElection implements LeaderElection {
     this.listener = listener;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // It fails only once the client is closed.
+  @SuppressWarnings("FutureReturnValueIgnored") // The action handles every failure.
   void stand() {
-    if (closed) {
+    if (closed || engine.isClosed()) {
       return;
     }
     CompletableFuture<Lease> election = lock.acquireAsync(ChronoUnit.FOREVER.getDuration());
     standing = election;
-    election.thenAcceptAsync(lease -> lead((DefaultLease) lease), engine.continuations);
+    election.whenCompleteAsync(
+        (lease, failure) -> {
+          if (failure == null) {
+            lead((DefaultLease) lease);
+          } else {
+            standAgain(true); // The client has failed, or has too many calls waiting.
+          }
+        },
+        engine.leaders);
     if (closed) {
       election.cancel(false);
     }
@@ -67,22 +77,28 @@ final class DefaultLeaderElection implements LeaderElection {
       if (failed && lease.isValid()) {
         lease.release();
       }
-      long pause = failed ? PAUSE_AFTER_FAILURE : 0;
-      lease.onEnd(() -> stepDown(lease, pause));
+      boolean pause = failed;
+      lease.onEnd(() -> engine.leaders.execute(() -> stepDown(lease, pause)));
     }
   }
 
-  private void stepDown(DefaultLease lease, long pause) {
+  private void stepDown(DefaultLease lease, boolean pause) {
     try {
       lease.lossReason().ifPresent(reason -> tell(() -> listener.onLost(lease, reason)));
     } finally {
       // Only now, so that the next leader does not start while this one is still stopping.
       lease.release();
       term = null;
-      engine.loop.run(
-          () ->
-              engine.loop.schedule(
-                  engine.loop.nanos() + pause, () -> engine.loop.afterStep(this::stand)));
+      standAgain(pause);
+    }
+  }
+
+  private void standAgain(boolean pause) {
+    if (!pause) {
+      stand();
+    } else if (!closed && !engine.isClosed()) {
+      CompletableFuture.delayedExecutor(PAUSE_AFTER_FAILURE, NANOSECONDS, engine.leaders)
+          .execute(this::stand);
     }
   }
 

@@ -5,105 +5,80 @@ import dev.redlock.LeaseLostException;
 import dev.redlock.LockActivity;
 import dev.redlock.LockMode;
 import dev.redlock.LossReason;
+import dev.redlock.RedlockException;
 import dev.redlock.internal.Text;
 import dev.redlock.internal.protocol.Health;
 import dev.redlock.internal.protocol.Hold;
 import dev.redlock.internal.protocol.Holder;
 import dev.redlock.internal.protocol.Limits;
-import dev.redlock.internal.runtime.Callbacks;
-import dev.redlock.internal.runtime.Wakeup;
+import dev.redlock.internal.runtime.ProtocolLoop;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Hold} for any thread to use. Fields that are not volatile belong to the steps. */
-final class DefaultLease extends OpenCall implements Lease, Hold.Observer {
+/**
+ * A {@link Hold} for any thread to use. Only {@link #release}, {@link #close}, {@link #detach} and
+ * {@link #changeHoldLimits} block.
+ */
+final class DefaultLease implements Lease {
 
   private final Engine engine;
+  private final ProtocolLoop loop;
   private final Hold hold;
+  private final HeldCall call;
   private final String thread;
   private final long acquiredAt;
   private final AtomicBoolean closed = new AtomicBoolean();
-  private volatile boolean delivered;
-  private volatile @Nullable LossReason loss;
+  private volatile @Nullable CompletionStage<LossReason> lost;
   private volatile @Nullable String handle;
-  private boolean warned;
-
-  // Made on demand, as most leases need none and there may be 100,000 of them.
-  private @Nullable CompletableFuture<LossReason> lost;
-  private @Nullable CompletionStage<LossReason> lostView;
-  private @Nullable Runnable onLoss;
-  private @Nullable Runnable onEnd;
-
-  /** Set by the first release; completes once the nodes have let go. */
-  private @Nullable Wakeup<Boolean> released;
 
   /** Call it inside the step that acquired {@code hold}. */
-  DefaultLease(Engine engine, Hold hold, String thread) {
-    this.thread = thread;
-    engine.calls.add(this);
+  DefaultLease(Engine engine, ProtocolLoop loop, Hold hold, String thread) {
     this.engine = engine;
+    this.loop = loop;
     this.hold = hold;
-    this.acquiredAt = engine.loop.nanos();
-    hold.observe(this);
+    this.thread = thread;
+    this.acquiredAt = loop.nanos();
+    this.call = new HeldCall(engine, loop, hold, this);
+    hold.observe(call);
+    engine.calls.add(call);
   }
 
-  /** The caller is about to get the lease. False where it has ended on the way. */
+  /** The caller is about to get the lease. Returns false if it has ended on the way. */
   boolean deliver(long waitedNanos) {
-    if (!engine.events.hasListeners()) {
-      delivered = isValid();
-      return delivered;
+    if (!isValid()) {
+      return false;
     }
-    return engine.loop.call(
-        () -> {
-          delivered = isValid();
-          if (delivered) {
-            Duration waited = Duration.ofNanos(waitedNanos);
-            engine.events.tell(listener -> listener.onAcquired(this, waited));
-          }
-          return delivered;
-        });
+    call.events.acquired(waitedNanos);
+    call.announce();
+    return true;
   }
 
-  /** The caller will never see the lease. Call it inside a step. */
+  /** Releases a lease that the caller will never use, without its "hold at least". */
   void discard() {
-    hold.forgoAtLeast();
-    beginRelease(false);
+    call.discard();
   }
 
   /** Ends the lease as lost, from the holder's side. */
   void giveUp() {
-    engine.loop.run(() -> hold.lose(LossReason.CLOSED));
+    call.lose(LossReason.CLOSED);
   }
 
   /** Runs {@code action}, which must be quick, on the interrupt thread if the lease is lost. */
   void onLoss(Runnable action) {
-    engine.loop.run(
-        () -> {
-          onLoss = action;
-          if (loss != null) {
-            runOn(engine.interrupts, action);
-          }
-        });
+    call.end.then(engine.interrupts, action, true);
   }
 
   /** Runs {@code action} on a loss thread once the lease has ended, either way. */
   void onEnd(Runnable action) {
-    engine.loop.run(
-        () -> {
-          onEnd = action;
-          if (loss != null || released != null) {
-            runOn(engine.losses, action);
-          }
-        });
+    call.end.then(engine.losses, action, false);
   }
 
   @Override
@@ -136,33 +111,35 @@ final class DefaultLease extends OpenCall implements Lease, Hold.Observer {
 
   @Override
   public boolean isValid() {
-    return hold.remaining() > 0;
+    return remainingNanos() > 0;
   }
 
   @Override
   public Duration remaining() {
-    return Duration.ofNanos(hold.remaining());
+    return Duration.ofNanos(remainingNanos());
   }
 
   @Override
   public CompletionStage<LossReason> whenLost() {
-    return engine.loop.call(
-        () -> {
-          if (lostView == null) {
-            lost =
-                loss == null ? new CompletableFuture<>() : CompletableFuture.completedFuture(loss);
-            lostView = lost.minimalCompletionStage();
-          }
-          return lostView;
-        });
+    // Kept, so that a caller who asks in a loop does not add an action each time.
+    CompletionStage<LossReason> stage = lost;
+    if (stage == null) {
+      CompletableFuture<LossReason> future = new CompletableFuture<>();
+      LossReason reason = loss();
+      if (reason != null) {
+        future.complete(reason);
+      } else {
+        call.end.then(engine.losses, () -> future.complete(Objects.requireNonNull(loss())), true);
+      }
+      stage = future.minimalCompletionStage();
+      lost = stage;
+    }
+    return stage;
   }
 
   @Override
   public Optional<LossReason> lossReason() {
-    if (loss == null && !isValid()) {
-      engine.loop.run(hold::noticeExpiry);
-    }
-    return Optional.ofNullable(loss);
+    return Optional.ofNullable(loss());
   }
 
   @Override
@@ -173,31 +150,29 @@ final class DefaultLease extends OpenCall implements Lease, Hold.Observer {
             Arguments.atMost(atMost),
             hold.hasFixedTerm());
     CompletableFuture<List<Health>> failure = new CompletableFuture<>();
-    engine.loop.run(
-        () ->
-            hold.changeLimits(
-                limits, causes -> engine.loop.afterStep(() -> failure.complete(causes))));
-    if (!failure.join().isEmpty()) {
-      throw engine.unavailable("Too few nodes recorded the new limits of " + this, failure.join());
+    whileValid(
+        () -> {
+          loop.run(() -> hold.changeLimits(limits, failure::complete));
+          loop.join(failure);
+        });
+    List<Health> causes = failure.getNow(List.of());
+    if (!causes.isEmpty()) {
+      throw engine.unavailable("Too few nodes recorded the new limits of " + this, causes);
     }
     return isValid();
   }
 
   @Override
   public boolean release() {
-    Wakeup<Boolean> done = engine.loop.call(() -> beginRelease(true));
-    await(done.future());
-    done.resumed();
-    return loss == null;
+    call.release(true);
+    call.awaitFreed();
+    return call.end.loss() == null;
   }
 
   @Override
   public CompletionStage<Boolean> releaseAsync() {
-    return engine
-        .loop
-        .call(() -> beginRelease(false))
-        .future()
-        .thenApplyAsync(valid -> valid, engine.continuations);
+    call.release(false);
+    return call.whenFreed();
   }
 
   @Override
@@ -205,7 +180,7 @@ final class DefaultLease extends OpenCall implements Lease, Hold.Observer {
     if (!hold.hasFixedTerm()) {
       return Lease.super.detach();
     }
-    engine.loop.run(this::beginDetach);
+    whileValid(() -> loop.run(this::detachInStep));
     throwIfLost();
     String detached = handle;
     if (detached == null) {
@@ -221,109 +196,56 @@ final class DefaultLease extends OpenCall implements Lease, Hold.Observer {
     }
   }
 
-  LockActivity.Held describe() {
-    return new LockActivity.Held(names(), mode(), token(), thread, held(), remaining());
-  }
-
-  void throwIfLost() {
-    LossReason reason = lossReason().orElse(null);
-    if (reason != null) {
-      throw new LeaseLostException(this, reason);
-    }
-  }
-
-  @Override
-  public void renewalFailed(List<Health> nodes) {
-    if (!warned || engine.events.hasListeners()) {
-      Duration left = remaining();
-      engine.events.renewalFailed(
-          this,
-          () ->
-              engine.unavailable(
-                  "A renewal of " + this + " failed, with " + Text.of(left) + " left", nodes),
-          !warned);
-    }
-    warned = true;
-  }
-
-  @Override
-  public void lost(LossReason reason) {
-    loss = reason;
-    engine.calls.remove(this);
-    runOn(engine.interrupts, onLoss);
-    runOn(engine.losses, onEnd);
-    CompletableFuture<LossReason> future = lost;
-    if (future != null) {
-      runOn(engine.losses, () -> future.complete(reason));
-    }
-    if (delivered) {
-      engine.events.lost(this, reason, held());
-    }
-  }
-
   @Override
   public String toString() {
     return "Lease " + token() + " on " + Text.of(hold.holder().spec());
   }
 
-  private Wakeup<Boolean> beginRelease(boolean blocks) {
-    if (released != null) {
-      return released;
-    }
-    Wakeup<Boolean> done = new Wakeup<>(engine.loop, blocks);
-    released = done;
-    if (hold.release(() -> done.complete(loss == null))) {
-      endedWhileValid();
-    }
-    return done;
+  LockActivity.Held describe() {
+    return new LockActivity.Held(names(), mode(), token(), thread, held(), remaining());
   }
 
-  private void endedWhileValid() {
-    engine.calls.remove(this);
-    runOn(engine.losses, onEnd);
-    if (delivered && engine.events.hasListeners()) {
-      Duration held = held();
-      engine.events.tell(listener -> listener.onReleased(this, held));
+  Duration held() {
+    return Duration.ofNanos(loop.nanos() - acquiredAt);
+  }
+
+  void throwIfLost() {
+    LossReason reason = loss();
+    if (reason != null) {
+      throw new LeaseLostException(this, reason);
     }
   }
 
-  private void beginDetach() {
-    if (released == null && hold.detach()) {
-      long keepMillis = TimeUnit.NANOSECONDS.toMillis(hold.atLeastLeft());
-      handle =
-          new Handle(hold.holder(), keepMillis == 0 ? 0 : System.currentTimeMillis() + keepMillis)
-              .toText();
-      released = new Wakeup<>(engine.loop, false);
-      released.complete(true);
-      endedWhileValid();
+  private long remainingNanos() {
+    return call.end.hasCome() ? 0 : hold.remaining();
+  }
+
+  private @Nullable LossReason loss() {
+    call.noticeExpiry();
+    return call.end.loss();
+  }
+
+  private void detachInStep() {
+    long keepMillis = TimeUnit.NANOSECONDS.toMillis(hold.atLeastLeft());
+    String text =
+        new Handle(hold.holder(), keepMillis == 0 ? 0 : System.currentTimeMillis() + keepMillis)
+            .toText();
+    if (call.detach()) {
+      handle = text;
     }
   }
 
-  private void runOn(Callbacks threads, @Nullable Runnable action) {
-    if (action != null) {
-      engine.loop.afterStep(() -> threads.execute(action));
-    }
-  }
-
-  private Duration held() {
-    return Duration.ofNanos(engine.loop.nanos() - acquiredAt);
-  }
-
-  private void await(CompletableFuture<Boolean> done) {
-    long deadline = engine.loop.nanos() + engine.settings.nodeTimeout().toNanos();
-    boolean interrupted = false;
-    while (true) {
-      try {
-        done.get(deadline - engine.loop.nanos(), TimeUnit.NANOSECONDS);
-        break;
-      } catch (InterruptedException e) {
-        interrupted = true;
-      } catch (ExecutionException | TimeoutException e) {
-        break; // The release stays queued, and the keys expire in any case.
+  /** Makes a call to the loop, unless the lease has ended. A failure of the loop ends the lease. */
+  private void whileValid(Runnable blockingCall) {
+    try {
+      if (isValid()) {
+        blockingCall.run();
       }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
+    } catch (RedlockException e) {
+      if (loop.failure() == null) {
+        throw e;
+      }
+      call.lose(LossReason.CLIENT_FAILED);
     }
   }
 }

@@ -14,7 +14,11 @@ final class OpenCalls {
   private @Nullable OpenCall oldest;
   private @Nullable OpenCall newest;
 
+  /** Does nothing if the call is in the list. */
   void add(OpenCall call) {
+    if (call.listed) {
+      return;
+    }
     call.older = newest;
     if (newest == null) {
       oldest = call;
@@ -45,6 +49,23 @@ final class OpenCalls {
     call.listed = false;
   }
 
+  /** An outage has begun. */
+  void watchOutage() {
+    for (OpenCall call = oldest; call != null; call = call.newer) {
+      if (call instanceof PendingCall pending) {
+        pending.watchOutage();
+      }
+    }
+  }
+
+  /** Tells every holder and waiter that the loop has failed, and empties the list. */
+  void refuseAll() {
+    for (OpenCall call = oldest; call != null; call = oldest) {
+      call.refuseForSure();
+      remove(call);
+    }
+  }
+
   List<OpenCall> copy() {
     List<OpenCall> calls = new ArrayList<>();
     for (OpenCall call = oldest; call != null; call = call.newer) {
@@ -58,10 +79,10 @@ final class OpenCalls {
     List<LockActivity.Held> leases = new ArrayList<>();
     List<LockActivity.Waiting> waiters = new ArrayList<>();
     for (OpenCall call : calls) {
-      if (call instanceof DefaultLease lease && lease.isValid()) {
-        leases.add(lease.describe());
-      } else if (call instanceof Acquisition acquisition) {
-        waiters.add(acquisition.describe());
+      if (call instanceof HeldCall held && held.lease.isValid()) {
+        leases.add(held.lease.describe());
+      } else if (call instanceof PendingCall pending) {
+        waiters.add(pending.acquisition.describe());
       }
     }
     return new LockActivity(leases, waiters);

@@ -36,7 +36,8 @@ public final class NodeGroup {
     return adminOnly;
   }
 
-  void sawRestartWait(long millis) {
+  /** Notes a restart wait that some client needs. */
+  public void sawRestartWait(long millis) {
     seenRestartWaitMillis = Math.max(seenRestartWaitMillis, millis);
   }
 

@@ -26,8 +26,8 @@ public final class Hold {
   private long margin;
   private long keepUntil;
   private long limit;
-  private boolean reachesLimit;
-  private long stalledAtRenewal;
+  private volatile boolean reachesLimit;
+  private volatile long stalledAtRenewal;
   private boolean ended;
   private @Nullable Observer observer;
   private Environment.@Nullable Timer timer;
@@ -153,13 +153,14 @@ public final class Hold {
 
   /** Ends the hold and tells its holder. The keys stay, as its work may still be running. */
   public void lose(LossReason loss) {
-    validity.close(client.environment());
     if (!end()) {
       return;
     }
+    // The observer first: a thread that found validity closed would take that for an expiry.
     if (observer != null) {
       observer.lost(loss);
     }
+    validity.close(client.environment());
     if (loss == LossReason.HOLD_LIMIT) {
       // The keys expire by then, unless the limit was moved forward.
       timer = client.environment().schedule(limit, () -> free(() -> {}));
@@ -245,7 +246,8 @@ public final class Hold {
     }
   }
 
-  private LossReason causeOfExpiry() {
+  /** Why validity has run out, if it has. Any thread may ask. */
+  public LossReason causeOfExpiry() {
     if (reachesLimit) {
       return LossReason.HOLD_LIMIT;
     }

@@ -1,145 +1,147 @@
 package dev.redlock.internal.runtime;
 
 import dev.redlock.internal.protocol.Environment;
-import dev.redlock.internal.protocol.Times;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the protocol one step at a time, on whichever thread has news for it: a caller, a node's
- * reader or the timer. That saves the two thread hand-offs of an event loop. A step does no I/O and
- * runs no user code; it leaves such work to {@link #afterStep}.
+ * Runs the protocol one step at a time. A step does no I/O and runs no user code; it leaves such
+ * work to {@link #afterStep}.
+ *
+ * <p>Steps run in turns. A turn takes the nodes' replies, then the timers that are due, and then a
+ * bounded number of the callers' requests. The nodes' readers and the timer thread take turns.
+ * Callers only add to a queue and never wait for the lock, so no renewal waits behind a caller. The
+ * one exception saves two thread hand-offs: a caller that is going to block anyway takes a turn
+ * itself, if it is a platform thread and the loop is quiet.
+ *
+ * <p>If a step throws, the protocol's state cannot be trusted. No further step runs, and the {@link
+ * Supervisor} starts afresh with another loop.
  */
 public final class ProtocolLoop implements Environment, AutoCloseable {
 
-  /** The timer thread wakes at least this often, so that its lateness measures a pause. */
-  private static final long TICK = 50 * Times.MILLI;
+  /** Looks after what outlives a loop. Both methods run on the timer thread, outside any step. */
+  public interface Supervisor {
+    /** Runs whenever the timer thread wakes. Returns true to be called again within 10 ms. */
+    boolean tick();
 
-  private static final long USUAL_LATENESS = 10 * Times.MILLI;
-  private static final int TIMERS_PER_STEP = 256;
+    /** The loop has failed, and every request has been refused. */
+    void recover();
+  }
 
-  private static final int CROWD = 4;
+  /** Work that comes during a turn is mostly small, and cheaper to do than to hand over. */
+  private static final int TURNS_IN_A_ROW = 2;
 
-  /** For callers that get no processor, such as virtual threads whose carriers are all busy. */
-  private static final long LONGEST_GATHERING = 2 * Times.MILLI;
-
-  private final long origin = System.nanoTime();
-  private final ReentrantLock lock = new ReentrantLock();
-
-  /** Callers wait here, so that thousands of them never stand between a reply and its step. */
-  private final ReentrantLock callers = new ReentrantLock();
-
-  private final ArrayDeque<Runnable> deferred = new ArrayDeque<>();
-  private final TreeSet<Task> timers = new TreeSet<>();
-  private final Thread timerThread = Threads.daemon("timer", this::runTimers);
-  private @Nullable Deque<Runnable> effects;
-  private final AtomicInteger callersOnTheirWay = new AtomicInteger();
-  private final ArrayDeque<Runnable> gathered = new ArrayDeque<>();
-  private volatile @Nullable Timer gathering;
-  private long serial;
-  private volatile long nextWake;
-  private long stalled;
+  private final LongSupplier clock;
+  private final Turns turns = new Turns(this);
+  private final TimerThread timerThread;
+  private volatile @Nullable Throwable failure;
   private volatile boolean closed;
+
+  /** {@code clock} gives {@link #nanos}. */
+  public ProtocolLoop(LongSupplier clock, Supervisor supervisor) {
+    this.clock = clock;
+    this.timerThread = new TimerThread(this, turns, supervisor);
+  }
 
   /** Starts the timer thread. */
   public void start() {
-    nextWake = nanos();
     timerThread.start();
   }
 
-  /** Runs one step for a caller. */
+  /** Hands over a caller's request. It may take a turn itself only if the caller {@code blocks}. */
+  public void submit(Request request, boolean blocks) {
+    turns.inbox.add(request);
+    if (failure != null) {
+      turns.inbox.refuseArrivals();
+    } else {
+      workAsCaller(blocks);
+    }
+  }
+
+  /** Like {@link #call}, for a step without a result. */
   public void run(Runnable step) {
-    enterAsCaller();
-    try {
-      step.run();
-    } finally {
-      endStep();
-    }
+    call(
+        () -> {
+          step.run();
+          return true;
+        });
   }
 
-  /** Runs one step for a caller, and returns its result. */
+  /**
+   * Runs a step for a caller, and blocks until it has run.
+   *
+   * @throws dev.redlock.RedlockException if the loop has failed or its threads have stopped
+   */
   public <T> T call(Supplier<T> step) {
-    enterAsCaller();
-    try {
-      return step.get();
-    } finally {
-      endStep();
-    }
+    return new BlockingCall<>(this, step).await();
   }
 
-  /** Runs one step for a thread that every lease depends on, ahead of the callers who wait. */
+  /** Waits for a future that the protocol completes, and fails as {@link #call} does. */
+  public <T> T join(CompletableFuture<T> future) {
+    return BlockingCall.join(this, future);
+  }
+
+  /** Runs a step now, on one of the client's own threads. A failed loop drops it. */
   public void runFirst(Runnable step) {
-    lock.lock();
-    try {
-      step.run();
-    } finally {
-      endStep();
-    }
+    turns.take(step);
+    work(TURNS_IN_A_ROW - 1);
   }
 
-  @SuppressWarnings("LockNotBeforeTry") // endStep unlocks.
-  private void enterAsCaller() {
-    if (!lock.tryLock()) {
-      callers.lock();
-      try {
-        lock.lock();
-      } finally {
-        callers.unlock();
-      }
+  /** Like {@link #runFirst}, but leaves the step to a thread that is taking a turn already. */
+  public void offerFirst(Runnable step) {
+    if (!turns.tryTake(step) && failure == null) {
+      turns.addReply(step);
     }
+    work(TURNS_IN_A_ROW - 1);
+  }
+
+  /** Runs {@code effect} on this thread once the turn is over. It must not block. */
+  public void afterStep(Runnable effect) {
+    turns.effects().addLast(effect);
   }
 
   /** Like {@link #afterStep}, but ahead of those effects, which may wake hundreds of threads. */
   public void afterStepFirst(Runnable effect) {
-    effects().addFirst(effect);
+    turns.effects().addFirst(effect);
   }
 
-  /** Runs {@code effect} on this thread once the step is over. It must not block. */
-  public void afterStep(Runnable effect) {
-    effects().addLast(effect);
+  /** Stops the steps for good, because of {@code cause}. Any thread may call it. */
+  public void fail(Throwable cause) {
+    if (failure == null) {
+      failure = cause;
+    }
+    wake();
   }
 
-  private Deque<Runnable> effects() {
-    if (effects == null) {
-      effects = new ArrayDeque<>();
-    }
-    return effects;
+  /** Why the loop has failed, if it has. */
+  public @Nullable Throwable failure() {
+    return failure;
   }
 
-  private void endStep() {
-    Deque<Runnable> due;
-    try {
-      for (Runnable task = deferred.poll(); task != null; task = deferred.poll()) {
-        task.run();
-      }
-    } finally {
-      due = effects;
-      effects = null;
-      lock.unlock();
-    }
-    if (due != null) {
-      for (Runnable effect : due) {
-        try {
-          effect.run();
-        } catch (RuntimeException | Error e) {
-          // Other callers wait for the effects behind it.
-          Log.LOG.error("A hand-over to another thread failed", e);
-        }
-      }
-    }
+  /** Makes the timer thread call {@link Supervisor#tick} soon. */
+  public void wake() {
+    timerThread.wake();
+  }
+
+  /** Nanoseconds by which the timer thread is late now. */
+  public long lateness() {
+    return timerThread.lateness();
+  }
+
+  /** Ends the timer thread. From now on callers run their own steps, as no lease is left. */
+  @Override
+  public void close() {
+    closed = true;
+    wake();
   }
 
   @Override
   public long nanos() {
-    return System.nanoTime() - origin;
+    return clock.getAsLong();
   }
 
   @Override
@@ -148,65 +150,26 @@ public final class ProtocolLoop implements Environment, AutoCloseable {
     return now.getEpochSecond() * 1_000_000 + now.getNano() / 1000;
   }
 
+  /** Any thread may ask. */
   @Override
   public long stalledNanos() {
-    return stalled + Math.max(0, nanos() - nextWake - USUAL_LATENESS);
+    return timerThread.stalledNanos();
   }
 
   @Override
   public Timer schedule(long at, Runnable action) {
-    Task task = new Task(at, ++serial, action);
-    timers.add(task);
-    if (at < nextWake) {
-      long planned = nextWake;
-      nextWake = Math.min(planned, Math.max(at, nanos()));
-      afterStep(() -> LockSupport.unpark(timerThread));
-    }
-    return task;
+    timerThread.wakeBy(at);
+    return turns.timers.add(at, action);
   }
 
   @Override
   public void defer(Runnable task) {
-    deferred.add(task);
+    turns.defer(task);
   }
 
-  /**
-   * One reply can wake dozens of callers. If the first of them sent its next operation alone, the
-   * nodes would spend more on script calls than on locks.
-   */
   @Override
   public void gather(Runnable task) {
-    if (gathering == null && callersOnTheirWay.get() < CROWD) {
-      defer(task);
-      return;
-    }
-    gathered.add(task);
-    if (gathering == null) {
-      gathering = schedule(nanos() + LONGEST_GATHERING, this::endGathering);
-      if (callersOnTheirWay.get() <= 0) {
-        endGathering();
-      }
-    }
-  }
-
-  void callerWoken() {
-    callersOnTheirWay.incrementAndGet();
-  }
-
-  void callerResumed() {
-    if (callersOnTheirWay.decrementAndGet() == 0 && gathering != null) {
-      run(this::endGathering);
-    }
-  }
-
-  private void endGathering() {
-    Timer limit = gathering;
-    if (limit != null) {
-      limit.cancel();
-      gathering = null;
-      deferred.addAll(gathered);
-      gathered.clear();
-    }
+    turns.gathering.add(task);
   }
 
   @Override
@@ -214,57 +177,43 @@ public final class ProtocolLoop implements Environment, AutoCloseable {
     return ThreadLocalRandom.current().nextLong(bound);
   }
 
-  /** Stops the timers. Steps still run. */
-  @Override
-  public void close() {
-    closed = true;
-    LockSupport.unpark(timerThread);
+  boolean isClosed() {
+    return closed;
   }
 
-  private void runTimers() {
-    while (!closed) {
-      try {
-        runFirst(this::runDueTimers);
-        LockSupport.parkNanos(nextWake - nanos());
-      } catch (RuntimeException | Error e) {
-        // Every lease of this client depends on this thread.
-        Log.LOG.error("A timer failed", e);
+  long turns() {
+    return turns.count();
+  }
+
+  void callerWoken() {
+    turns.gathering.callerWoken();
+  }
+
+  void callerResumed() {
+    if (turns.gathering.callerResumed()) {
+      workAsCaller(true);
+    }
+  }
+
+  private void workAsCaller(boolean blocks) {
+    if (!turns.hasWork() || turns.isTaken()) {
+      return;
+    }
+    // Among many runnable threads, a caller that lost its processor would keep the lock for long.
+    boolean quiet =
+        !turns.gathering.isCrowded()
+            && !turns.inbox.hasBacklog()
+            && !timerThread.processorsAreScarce();
+    work(blocks && quiet && Threads.mayRunSteps() ? TURNS_IN_A_ROW : 0);
+  }
+
+  /** Takes up to {@code limit} turns, and makes sure that some thread does the rest. */
+  private void work(int limit) {
+    for (int turn = 0; turns.hasWork() && !turns.isTaken(); turn++) {
+      if ((turn >= limit && !closed) || !turns.tryTake(null)) {
+        timerThread.wakeForWork();
+        return;
       }
-    }
-  }
-
-  private void runDueTimers() {
-    stalled = stalledNanos();
-    long now = nanos();
-    nextWake = now;
-    for (int i = 0; i < TIMERS_PER_STEP && !timers.isEmpty() && timers.first().at <= now; i++) {
-      Task task = timers.first();
-      timers.remove(task);
-      task.action.run();
-    }
-    nextWake =
-        Math.max(now, Math.min(now + TICK, timers.isEmpty() ? Times.FOREVER : timers.first().at));
-  }
-
-  private final class Task implements Timer, Comparable<Task> {
-    private final long at;
-    private final long order;
-    private final Runnable action;
-
-    Task(long at, long order, Runnable action) {
-      this.at = at;
-      this.order = order;
-      this.action = action;
-    }
-
-    @Override
-    public void cancel() {
-      timers.remove(this);
-    }
-
-    @Override
-    public int compareTo(Task other) {
-      return at != other.at ? Long.compare(at, other.at) : Long.compare(order, other.order);
     }
   }
 }

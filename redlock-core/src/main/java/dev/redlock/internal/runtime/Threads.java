@@ -1,7 +1,18 @@
 package dev.redlock.internal.runtime;
 
-/** Makes the client's threads, none of which keeps the JVM alive. */
+import dev.redlock.internal.protocol.Times;
+import java.lang.reflect.Method;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the client's threads, none of which keeps the JVM alive, and judges the callers' ones. */
 public final class Threads {
+
+  /** {@code Thread.isVirtual}, which Java 17 lacks. */
+  private static final @Nullable Method IS_VIRTUAL = findIsVirtual();
+
+  /** About 10 KB of stack, once the probe is compiled. */
+  private static final int PROBE_DEPTH = 128;
 
   private Threads() {}
 
@@ -10,5 +21,39 @@ public final class Threads {
     Thread thread = new Thread(null, task, "redlock-" + role, 0, false);
     thread.setDaemon(true);
     return thread;
+  }
+
+  /** Pauses before another try at something that must not be left undone. */
+  public static void pauseBriefly() {
+    LockSupport.parkNanos(20 * Times.MILLI);
+  }
+
+  /**
+   * Whether the current thread can be trusted with a step. A virtual thread can lose its carrier
+   * for seconds. A thread at the end of its stack would break the step, and so end every lease.
+   */
+  static boolean mayRunSteps() {
+    try {
+      return !(IS_VIRTUAL != null && (Boolean) IS_VIRTUAL.invoke(Thread.currentThread()))
+          && probeStack(PROBE_DEPTH, 1, 1, 1, 1, 1, 1, 1, 1) != 0;
+    } catch (ReflectiveOperationException | StackOverflowError e) {
+      return false;
+    }
+  }
+
+  /** Each argument is used after the call, which makes every frame keep it on the stack. */
+  private static long probeStack(
+      int depth, long a, long b, long c, long d, long e, long f, long g, long h) {
+    return depth == 0
+        ? 1
+        : probeStack(depth - 1, b, c, d, e, f, g, h, a) | a | b | c | d | e | f | g | h;
+  }
+
+  private static @Nullable Method findIsVirtual() {
+    try {
+      return Runtime.version().feature() < 21 ? null : Thread.class.getMethod("isVirtual");
+    } catch (NoSuchMethodException e) {
+      throw new IllegalStateException(e);
+    }
   }
 }

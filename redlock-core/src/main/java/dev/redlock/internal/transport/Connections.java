@@ -160,7 +160,7 @@ final class Connections implements AutoCloseable {
           silentConnections = 0;
           failing = false;
         }
-        loop.runFirst(() -> link.received(connection, response));
+        loop.offerFirst(() -> link.received(connection, response));
       }
     }
   }
