@@ -8,7 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** A connection on which a job's body cannot part its writes from the job's outcome by mistake. */
+/** The connection that a job's body gets. It refuses to end the ledger's transaction. */
 final class BodyConnection implements InvocationHandler {
   private final Connection connection;
 

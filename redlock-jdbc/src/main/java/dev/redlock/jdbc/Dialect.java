@@ -19,7 +19,10 @@ enum Dialect {
       case "H2" -> H2;
       default ->
           throw new SQLFeatureNotSupportedException(
-              "redlock-jdbc supports PostgreSQL, MySQL, MariaDB and H2, but this is " + product);
+              "redlock-jdbc supports PostgreSQL, MySQL, MariaDB and H2, but this is "
+                  + product
+                  + ". Use one of those, or check the token in your own statements with the"
+                  + " single-column recipe in docs/sql.md");
     };
   }
 }

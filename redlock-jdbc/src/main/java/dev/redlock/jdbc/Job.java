@@ -1,6 +1,7 @@
 package dev.redlock.jdbc;
 
 import dev.redlock.internal.Text;
+import java.io.Serializable;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,8 @@ public record Job(
     @Nullable String payload,
     @Nullable String result,
     @Nullable String failure,
-    Instant updatedAt) {
+    Instant updatedAt)
+    implements Serializable {
 
   /** The steps of a job. */
   public enum State {
@@ -34,7 +36,7 @@ public record Job(
     RUNNING,
     /** The body's writes are committed. This is final. */
     SUCCESS,
-    /** The latest attempt left no writes. Another follows while there are attempts left. */
+    /** The latest attempt left no writes. Another follows after a back-off, if any are left. */
     FAILED
   }
 

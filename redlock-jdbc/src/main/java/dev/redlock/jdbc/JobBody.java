@@ -4,7 +4,7 @@ import dev.redlock.Lease;
 import java.sql.Connection;
 import org.jspecify.annotations.Nullable;
 
-/** The work of a job. It may run several times; the writes of one run at most are committed. */
+/** The work of a job. It may run several times, but at most one run commits its writes. */
 @FunctionalInterface
 public interface JobBody {
 
@@ -13,7 +13,7 @@ public interface JobBody {
    *
    * @param connection the transaction that will record the success; it refuses to commit
    * @param job the key, the payload and the number of this attempt
-   * @param lease the hold on this job's lock, for long work to see whether it is still wanted
+   * @param lease the hold on this job's lock. Long work can check it and stop early.
    * @return a result to record, or null
    */
   @Nullable String run(Connection connection, Job job, Lease lease) throws Exception;

@@ -1,9 +1,7 @@
 package dev.redlock.jdbc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.redlock.jdbc.JobKeys.checked;
 
-import dev.redlock.DistributedLock;
-import dev.redlock.Lease;
 import dev.redlock.LockTimeoutException;
 import dev.redlock.Redlock;
 import dev.redlock.internal.Text;
@@ -11,7 +9,6 @@ import dev.redlock.jdbc.JobTable.Entry;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -25,27 +22,24 @@ import org.slf4j.LoggerFactory;
  * Runs jobs of one kind so that each key's database writes are committed once. It is thread-safe.
  *
  * <p>What a body writes on the connection that it is given commits together with {@link
- * Job.State#SUCCESS}, so once only. Anything else that it does may happen several times.
+ * Job.State#SUCCESS}, and so it commits only once. Anything else may happen several times.
  *
  * <p>A key is any text that is not blank, up to 900 bytes in UTF-8, and is compared exactly. A job
  * runs under the lock {@code job:LEDGER:KEY}.
  */
 public final class JobLedger {
   private static final Logger log = LoggerFactory.getLogger(JobLedger.class);
-  private static final int MAX_KEY_BYTES = 900;
 
-  private final String name;
-  private final Redlock redlock;
   private final TransactionRunner transactions;
   private final JobTable table;
-  private final JobListener listener;
+  private final JobRunner runner;
+  private final Recovery recovery;
 
   private JobLedger(Builder builder) {
-    this.name = builder.name;
-    this.redlock = builder.redlock;
     this.transactions = new RetryingRunner(builder.transactions);
-    this.table = new JobTable(builder.sql, name, builder.maxAttempts);
-    this.listener = builder.listener;
+    this.table = new JobTable(builder.sql, builder.name, builder.maxAttempts);
+    this.runner = new JobRunner(builder.redlock, transactions, table, builder.backOff);
+    this.recovery = new Recovery(runner, transactions, table, builder.listener);
   }
 
   /**
@@ -62,172 +56,122 @@ public final class JobLedger {
     return new Builder(name, redlock, transactions);
   }
 
-  /** {@link #run(String, String, Duration, JobBody)} without a payload. */
+  /** Returns the kind of job, as given to the builder. */
+  public String name() {
+    return table.ledger();
+  }
+
+  /**
+   * Works like {@link #run(String, String, Duration, JobBody)}, but returns only if the job has
+   * succeeded, in this call or earlier.
+   *
+   * @throws JobFailedException if the job has not succeeded
+   */
+  public Job runOrThrow(String key, @Nullable String payload, Duration wait, JobBody body)
+      throws SQLException, InterruptedException {
+    Attempt.Outcome outcome = runner.run(checked(key), payload, wait, body);
+    if (!outcome.job().succeeded()) {
+      throw new JobFailedException(name(), outcome.entry(), outcome.failure());
+    }
+    return outcome.job();
+  }
+
+  /** Calls {@link #run(String, String, Duration, JobBody)} without a payload. */
+  @CheckReturnValue
   public Job run(String key, Duration wait, JobBody body)
       throws SQLException, InterruptedException {
     return run(key, null, wait, body);
   }
 
   /**
-   * Makes one attempt at a job, unless it has succeeded or is out of attempts, and returns its
-   * record. An exception from the body is logged and recorded, not thrown: check {@link
-   * Job#succeeded()}. The next call, or {@link #recover}, tries a failed job again.
+   * Makes one attempt at a job and returns its record. An exception from the body is logged and
+   * recorded, but not thrown, so check {@link Job#succeeded()} or use {@link #runOrThrow}.
    *
-   * @param payload what the body needs, kept for recovery; the first one given for a key stays
-   * @param wait how long to wait for another runner of this key
-   * @throws LockTimeoutException where the other runner is still at work
-   * @throws java.sql.SQLTimeoutException where an open transaction keeps the job's row, such as the
-   *     caller's own after {@link #submit}
-   * @throws StaleTokenException where this runner lost the lock to one that has not finished; its
-   *     own writes are rolled back
+   * <p>No attempt is made if the job has succeeded, is out of attempts, or has a {@linkplain
+   * Builder#backOff back-off} that ends after the wait.
+   *
+   * @param payload what the body needs. The first payload of a key is stored for all attempts.
+   * @param wait how long to wait for another runner of this key, and for the back-off
+   * @throws LockTimeoutException if the other runner is still at work
+   * @throws java.sql.SQLTimeoutException if an open transaction has locked the job's row, such as
+   *     the caller's own after {@link #submit}
+   * @throws StaleTokenException if this runner lost the lock to one that has not finished. Its own
+   *     writes are rolled back.
    */
+  @CheckReturnValue
   public Job run(String key, @Nullable String payload, Duration wait, JobBody body)
       throws SQLException, InterruptedException {
-    Optional<Entry> finished = finished(key);
-    if (finished.isPresent()) {
-      return finished.get().job();
-    }
-    return attempt(key, payload, body, lock(key).acquire(wait)).job();
+    return runner.run(checked(key), payload, wait, body).job();
   }
 
-  /** {@link #run} without waiting. Empty where another runner is at work. */
+  /** Works like {@link #run} without waiting. Returns empty if another runner is at work. */
   public Optional<Job> tryRun(String key, @Nullable String payload, JobBody body)
       throws SQLException {
-    Optional<Entry> finished = finished(key);
-    if (finished.isPresent()) {
-      return finished.map(Entry::job);
-    }
-    Optional<Lease> lease = lock(key).tryAcquire();
-    return lease.isEmpty()
-        ? Optional.empty()
-        : Optional.of(attempt(key, payload, body, lease.get()).job());
+    return runner.tryRun(checked(key), payload, body);
   }
 
   /**
-   * Records a job as waiting, for {@link #run} or {@link #recover}, unless the key is known. It is
-   * part of the caller's transaction, so a job can be committed with the data that calls for it.
-   * Commit before {@link #run}, which works in transactions of its own.
+   * Records a job as waiting, unless the key is known. This is part of the caller's transaction, so
+   * a job can be committed with the data that calls for it. Commit before you call {@link #run},
+   * which works in transactions of its own.
    */
   public void submit(Connection connection, String key, @Nullable String payload)
       throws SQLException {
     table.addIfAbsent(connection, checked(key), payload);
   }
 
-  /** The record of a key, where there is one. */
+  /** Returns the record of a key, or empty if the key is unknown. */
   public Optional<Job> find(String key) throws SQLException {
-    return entry(key).map(Entry::job);
+    return runner.find(checked(key)).map(Entry::job);
+  }
+
+  /** Returns the first page of {@link #failed(String, int)}. */
+  public List<Job> failed(int limit) throws SQLException {
+    return failed("", limit);
   }
 
   /**
-   * Makes one attempt at each job that is waiting, has failed or has lost its runner, and reports
-   * those that are out of attempts to the listener. It skips jobs whose lock is held, so any number
-   * of instances may call it on a schedule. It stops early on an interrupted thread.
+   * Lists failed jobs in the order of their keys, whether they have attempts left or not.
    *
-   * @return the records of the jobs that it dealt with
+   * @param afterKey the last key of the previous page
+   * @param limit the size of a page
+   */
+  public List<Job> failed(String afterKey, int limit) throws SQLException {
+    if (limit < 1) {
+      throw new IllegalArgumentException("The limit must be at least 1, but is " + limit);
+    }
+    return transactions.inTransaction(connection -> table.failed(connection, afterKey, limit));
+  }
+
+  /** Counts the jobs in this state that still need an attempt or a report to the listener. */
+  public long countOpen(Job.State state) throws SQLException {
+    return transactions.inTransaction(connection -> table.countUnsettled(connection, state));
+  }
+
+  /** Returns what this ledger object has done since it was built. It does no I/O. */
+  public JobStatistics statistics() {
+    return runner.statistics();
+  }
+
+  /**
+   * Makes one attempt at each job that is waiting, has failed or has lost its runner. It reports
+   * jobs that are out of attempts to the listener. It skips a job if its back-off has not ended, or
+   * if somebody else holds its lock or its row. So any number of instances may call it on a
+   * schedule. It stops early if the thread is interrupted.
+   *
+   * @return the records of the jobs that it tried or reported
    */
   public List<Job> recover(JobBody body) throws SQLException {
-    List<Job> recovered = new ArrayList<>();
-    List<String> keys = unsettledKeys("");
-    while (!keys.isEmpty()) {
-      for (String key : keys) {
-        recoverOne(key, body).ifPresent(recovered::add);
-        if (Thread.currentThread().isInterrupted()) {
-          return recovered;
-        }
-      }
-      keys = unsettledKeys(keys.get(keys.size() - 1));
-    }
-    return recovered;
+    return recovery.run(body);
   }
 
   /**
-   * Gives a failed job all its attempts again, once the cause has been mended.
+   * Gives a failed job all its attempts again. Call it once you have fixed the cause.
    *
-   * @return false where the key is unknown or its job is not {@link Job.State#FAILED}
+   * @return false if the key is unknown or its job is not {@link Job.State#FAILED}
    */
   public boolean reopen(String key) throws SQLException {
     return transactions.inTransaction(connection -> table.reopen(connection, checked(key)));
-  }
-
-  private List<String> unsettledKeys(String after) throws SQLException {
-    return transactions.inTransaction(connection -> table.unsettledKeys(connection, after));
-  }
-
-  private Optional<Job> recoverOne(String key, JobBody body) throws SQLException {
-    Optional<Lease> lease = lock(key).tryAcquire();
-    if (lease.isEmpty()) {
-      return Optional.empty();
-    }
-    // The report is made under the lock too, so that instances do not all make it.
-    try {
-      if (entry(key).map(Entry::settled).orElse(true)) {
-        return Optional.empty();
-      }
-      Entry entry = new Attempt(table, transactions, key, lease.get()).run(null, body);
-      if (entry.finished() && !entry.settled()) {
-        report(entry.job());
-      }
-      return Optional.of(entry.job());
-    } catch (StaleTokenException e) {
-      log.warn(
-          "Another runner took job '{}' of ledger {} over during recovery",
-          Text.printable(key),
-          name,
-          e);
-      return Optional.empty();
-    } finally {
-      lease.get().release();
-    }
-  }
-
-  private void report(Job job) throws SQLException {
-    try {
-      listener.onOutOfAttempts(job);
-    } catch (RuntimeException e) {
-      log.error("The listener of ledger {} failed, and will hear of {} again", name, job, e);
-      return;
-    }
-    transactions.inTransaction(connection -> table.settle(connection, job));
-  }
-
-  private Entry attempt(String key, @Nullable String payload, JobBody body, Lease lease)
-      throws SQLException {
-    try {
-      return new Attempt(table, transactions, key, lease).run(payload, body);
-    } finally {
-      // Not close(): what the database accepted stands, even where the lease was lost meanwhile.
-      lease.release();
-    }
-  }
-
-  /** Needs no lock, so a repeat is answered even while the nodes are down. */
-  private Optional<Entry> finished(String key) throws SQLException {
-    return entry(key).filter(Entry::finished);
-  }
-
-  private Optional<Entry> entry(String key) throws SQLException {
-    checked(key);
-    return transactions.inTransaction(connection -> table.find(connection, key));
-  }
-
-  private DistributedLock lock(String key) {
-    return redlock.lock("job:" + name + ":" + key);
-  }
-
-  private static String checked(String key) {
-    if (key.isBlank()) {
-      throw new IllegalArgumentException("A job's key must not be blank");
-    }
-    if (key.length() > MAX_KEY_BYTES || key.getBytes(UTF_8).length > MAX_KEY_BYTES) {
-      throw new IllegalArgumentException(
-          "A job's key may have " + MAX_KEY_BYTES + " bytes in UTF-8 at most. Use a hash of it");
-    }
-    // Half a surrogate pair would be stored as '?', and so be taken for another key.
-    if (!UTF_8.newEncoder().canEncode(key)) {
-      throw new IllegalArgumentException(
-          "A job's key must be valid Unicode: " + Text.printable(key));
-    }
-    return key;
   }
 
   /** The settings of a {@link JobLedger}. Not thread-safe. */
@@ -239,6 +183,7 @@ public final class JobLedger {
     private final TransactionRunner transactions;
     private Sql sql = new Sql(Sql.DEFAULT_PREFIX);
     private int maxAttempts = 3;
+    private BackOff backOff = BackOff.DEFAULT;
     private JobListener listener;
 
     private Builder(String name, Redlock redlock, TransactionRunner transactions) {
@@ -254,7 +199,7 @@ public final class JobLedger {
       this.listener = job -> log.error("{} of ledger {} is out of attempts", job, name);
     }
 
-    /** How often a job is tried, counting attempts whose runner died. The default is 3. */
+    /** Sets how often a job is tried. An attempt whose runner died counts. The default is 3. */
     public Builder maxAttempts(int attempts) {
       if (attempts < 1) {
         throw new IllegalArgumentException("maxAttempts must be at least 1, but is " + attempts);
@@ -263,13 +208,23 @@ public final class JobLedger {
       return this;
     }
 
-    /** Who hears of jobs that are out of attempts. The default logs an error. */
+    /**
+     * Sets how long a job rests after its first failed attempt, its second, and so on. The last
+     * delay also applies to all later attempts. The default is 1 second, 10 seconds, 1 minute and
+     * 10 minutes.
+     */
+    public Builder backOff(Duration... delays) {
+      this.backOff = new BackOff(List.of(delays));
+      return this;
+    }
+
+    /** Sets who is told of jobs that are out of attempts. The default logs an error. */
     public Builder listener(JobListener listener) {
       this.listener = Objects.requireNonNull(listener, "listener");
       return this;
     }
 
-    /** What the table's name starts with, in place of {@code redlock_}. It may name a schema. */
+    /** Replaces {@code redlock_} at the start of the table's name. It may name a schema. */
     public Builder tablePrefix(String tablePrefix) {
       this.sql = new Sql(tablePrefix);
       return this;

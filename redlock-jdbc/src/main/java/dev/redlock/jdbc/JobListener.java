@@ -1,12 +1,12 @@
 package dev.redlock.jdbc;
 
-/** Hears of jobs that need a person. */
+/** Is told of jobs that need the attention of a person. */
 @FunctionalInterface
 public interface JobListener {
 
   /**
-   * {@link JobLedger#recover} found a failed job with no attempts left. Each is reported at least
-   * once: again where this throws, or the process dies in it.
+   * Called when {@link JobLedger#recover} finds a failed job with no attempts left. The job is
+   * reported again if this method throws, or if the process dies in it.
    */
   void onOutOfAttempts(Job job);
 }

@@ -6,21 +6,22 @@ import dev.redlock.internal.Text;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLTimeoutException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One ledger's rows. Each step is a conditional update that says whether it happened. Each changes
- * a value, so it does not matter whether MySQL counts matched or changed rows.
+ * One ledger's rows. Each step is a conditional update that returns whether it happened. Each
+ * update changes a value, so it does not matter whether MySQL counts matched or changed rows.
  */
 final class JobTable {
   private static final int PAGE = 200;
   private static final int MAX_FAILURE_LENGTH = 4_000;
-  private static final int ROW_WAIT_SECONDS = 10;
-  private static final String POSTGRESQL_CANCELED = "57014";
+  private static final String SELECT =
+      "SELECT job_key, state, attempts, token, payload, result, failure, updated_at, settled"
+          + " FROM redlock_job";
   private static final String THIS_JOB = " WHERE ledger = ? AND job_key = ?";
 
   private final Sql sql;
@@ -36,12 +37,26 @@ final class JobTable {
     this.maxAttempts = maxAttempts;
   }
 
+  /** The same table, with statements that run under a time limit. */
+  JobTable within(TimeLimit limit) {
+    return new JobTable(limit.sql(), ledger, maxAttempts);
+  }
+
+  TimeLimit limit(Connection connection, Duration wait) throws SQLException {
+    return new TimeLimit(sql, connection, wait);
+  }
+
+  String ledger() {
+    return ledger;
+  }
+
   Optional<Entry> find(Connection connection, String key) throws SQLException {
-    String select =
-        "SELECT state, attempts, token, payload, result, failure, updated_at, settled"
-            + " FROM redlock_job"
-            + THIS_JOB;
-    return sql.query(connection, row -> entry(key, row), select, ledger, bytes(key)).stream()
+    return select(connection, THIS_JOB, ledger, bytes(key)).stream().findFirst();
+  }
+
+  /** Locks a job's row. Returns empty if another transaction has locked or deleted it. */
+  Optional<Entry> tryLock(Connection connection, String key) throws SQLException {
+    return select(connection, THIS_JOB + " FOR UPDATE SKIP LOCKED", ledger, bytes(key)).stream()
         .findFirst();
   }
 
@@ -62,59 +77,46 @@ final class JobTable {
         bytes(after));
   }
 
+  List<Job> failed(Connection connection, String after, int limit) throws SQLException {
+    String where =
+        " WHERE ledger = ? AND state = 'FAILED' AND job_key > ? ORDER BY job_key LIMIT ?";
+    return select(connection, where, ledger, bytes(after), limit).stream().map(Entry::job).toList();
+  }
+
+  long countUnsettled(Connection connection, Job.State state) throws SQLException {
+    String count =
+        "SELECT COUNT(*) FROM redlock_job WHERE ledger = ? AND settled = FALSE AND state = ?";
+    return sql.query(connection, row -> row.getLong(1), count, ledger, state.name()).get(0);
+  }
+
   void addIfAbsent(Connection connection, String key, @Nullable String payload)
-      throws SQLException {
-    add(connection, key, payload, Sql.NO_TIMEOUT);
-  }
-
-  /**
-   * Bounds the wait for the row: the transaction that has it may be the caller's own, a deadlock
-   * that the database cannot see.
-   */
-  void addForAttempt(Connection connection, String key, @Nullable String payload)
-      throws SQLException {
-    try {
-      add(connection, key, payload, ROW_WAIT_SECONDS);
-    } catch (SQLException e) {
-      if (e instanceof SQLTimeoutException || POSTGRESQL_CANCELED.equals(e.getSQLState())) {
-        throw new SQLTimeoutException(
-            "Job '%s' of ledger %s did not start: timed out on its row, which an open transaction keeps after submit or in a paused runner. After submit, commit before run"
-                .formatted(Text.printable(key), ledger),
-            e.getSQLState(),
-            e);
-      }
-      throw e;
-    }
-  }
-
-  private void add(Connection connection, String key, @Nullable String payload, int seconds)
       throws SQLException {
     String insert =
         "INSERT INTO redlock_job (ledger, job_key, state, token, attempts, settled, payload,"
             + " updated_at) VALUES (?, ?, 'WAITING', 0, 0, FALSE, ?, ?)";
     @Nullable Object[] values = {ledger, bytes(key), payload, now()};
     switch (Dialect.of(connection)) {
-      case POSTGRESQL ->
-          sql.updateWithin(seconds, connection, insert + " ON CONFLICT DO NOTHING", values);
+      case POSTGRESQL -> sql.update(connection, insert + " ON CONFLICT DO NOTHING", values);
       case MYSQL ->
-          sql.updateWithin(
-              seconds, connection, insert + " ON DUPLICATE KEY UPDATE token = token", values);
-      // H2's query timeout would stay on the connection, and its LOCK_TIMEOUT ends the wait.
+          sql.update(connection, insert + " ON DUPLICATE KEY UPDATE token = token", values);
       case H2 -> sql.tryInsert(connection, insert, values);
     }
   }
 
-  /** RUNNING to FAILED where the runner's token is older, since then it no longer has the lock. */
-  void failAbandoned(Connection connection, String key, long token) throws SQLException {
-    sql.update(
-        connection,
-        "UPDATE redlock_job SET state = 'FAILED', failure = ?, updated_at = ?"
-            + (THIS_JOB + " AND state = 'RUNNING' AND token < ?"),
-        "The runner died or lost its lock",
-        now(),
-        ledger,
-        bytes(key),
-        token);
+  /**
+   * RUNNING to FAILED if the runner's token is older, which shows that it has lost the lock. Nobody
+   * knows when that happened, so the row keeps the time at which the attempt started.
+   */
+  boolean failAbandoned(Connection connection, String key, long token) throws SQLException {
+    return 0
+        < sql.update(
+            connection,
+            "UPDATE redlock_job SET state = 'FAILED', failure = ?"
+                + (THIS_JOB + " AND state = 'RUNNING' AND token < ?"),
+            "The runner died or lost its lock",
+            ledger,
+            bytes(key),
+            token);
   }
 
   /** WAITING or FAILED to RUNNING. */
@@ -165,7 +167,7 @@ final class JobTable {
         token);
   }
 
-  /** Takes a failed job out of recovery's sight, unless it was reopened since it was read. */
+  /** Hides a failed job from recovery, unless another attempt has started since it was read. */
   boolean settle(Connection connection, Job job) throws SQLException {
     return 0
         < sql.update(
@@ -189,10 +191,15 @@ final class JobTable {
             bytes(key));
   }
 
-  private Entry entry(String key, ResultSet row) throws SQLException {
+  private List<Entry> select(Connection connection, String where, Object... values)
+      throws SQLException {
+    return sql.query(connection, this::entry, SELECT + where, values);
+  }
+
+  private Entry entry(ResultSet row) throws SQLException {
     Job job =
         new Job(
-            key,
+            new String(row.getBytes("job_key"), UTF_8),
             Job.State.valueOf(row.getString("state")),
             row.getInt("attempts"),
             row.getLong("token"),

@@ -9,82 +9,115 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Folds idle rows of the fence table into their buckets' watermarks.
+ * Deletes idle rows of the fence table, and keeps their tokens in the watermarks of their buckets.
  *
- * <p>Every open claim holds a shared lock on its watermark. With a single one, pruning would starve
- * on a busy PostgreSQL, and on MySQL all claims would queue behind it while it waits for one paused
- * holder. So there are many, and pruning skips those in use.
+ * <p>Every open claim holds a shared lock on its watermark. With a single watermark, pruning would
+ * never get its turn on a busy PostgreSQL. On MySQL, all claims would queue behind it while it
+ * waits for one paused holder. So there are many watermarks, and pruning skips those in use.
  */
 final class Pruning {
   private static final int BATCH = 500;
 
   /**
-   * Tokens follow the clock in microseconds. One from a clock that ran ahead stays in its row,
-   * since as a watermark it would refuse the fresh leases of other names.
+   * Tokens follow the clock in microseconds. A recent token stays in its row whatever the row's
+   * time says, because as a watermark it would refuse the fresh leases of other names.
    */
-  private static final String IDLE = "claimed_at <= ? AND GREATEST(write_token, read_token) <= ?";
+  private static final String OLD_TOKEN = "GREATEST(f.write_token, f.read_token) <= ?";
+
+  /** The mark of a semaphore leads other leases to its slots, so it must outlast them. */
+  private static final String MARK_WITHOUT_SLOTS =
+      ("f.claimed_at >= " + FenceRow.LOWEST_MARK)
+          + " AND NOT EXISTS (SELECT s.slot FROM redlock_fence s"
+          + " WHERE s.bucket = f.bucket AND s.lock_name = f.lock_name AND s.slot >= 0)";
 
   private final Sql sql;
   private final TransactionRunner transactions;
-  private final long cutoffMillis;
-  private final long cutoffToken;
+  private final Duration idle;
 
   @SuppressWarnings("ArrayRecordComponent") // Only carried from one statement to the next.
-  private record Row(byte[] name, int slot, long token) {}
+  private record Row(byte[] name, int slot, long token, long claimedAt) {}
 
   Pruning(Sql sql, TransactionRunner transactions, Duration idle) {
     this.sql = sql;
     this.transactions = transactions;
-    this.cutoffMillis = System.currentTimeMillis() - TimeUnit.MILLISECONDS.convert(idle);
-    this.cutoffToken = TimeUnit.MILLISECONDS.toMicros(cutoffMillis);
+    this.idle = idle;
   }
 
   long run() throws SQLException {
-    String select = "SELECT DISTINCT bucket FROM redlock_fence WHERE " + IDLE;
-    List<Integer> buckets =
-        transactions.inTransaction(
-            connection ->
-                sql.query(connection, row -> row.getInt(1), select, cutoffMillis, cutoffToken));
+    long cutoff = transactions.inTransaction(this::cutoffMillis);
     long total = 0;
-    for (int bucket : buckets) {
+    for (int bucket : transactions.inTransaction(connection -> buckets(connection, cutoff))) {
       long deleted;
       do {
-        deleted = transactions.inTransaction(connection -> pruneBatch(connection, bucket));
+        deleted = transactions.inTransaction(connection -> pruneBatch(connection, bucket, cutoff));
         total += deleted;
-      } while (deleted == BATCH);
+      } while (deleted > 0);
     }
     return total;
   }
 
-  private long pruneBatch(Connection connection, int bucket) throws SQLException {
+  /** Goes by the earlier of two clocks, so that one which is ahead cannot prune fresh tokens. */
+  private long cutoffMillis(Connection connection) throws SQLException {
+    String select =
+        Dialect.of(connection) == Dialect.MYSQL
+            ? "SELECT UNIX_TIMESTAMP(NOW(3))"
+            : "SELECT EXTRACT(EPOCH FROM CURRENT_TIMESTAMP)";
+    double seconds = sql.query(connection, row -> row.getDouble(1), select).get(0);
+    long now = Math.min(System.currentTimeMillis(), Math.round(seconds * 1000));
+    return now - TimeUnit.MILLISECONDS.convert(idle);
+  }
+
+  private List<Integer> buckets(Connection connection, long cutoff) throws SQLException {
+    String select = "SELECT DISTINCT f.bucket FROM redlock_fence f WHERE " + isIdle(connection);
+    return sql.query(connection, row -> row.getInt(1), select, cutoff, tokenAt(cutoff));
+  }
+
+  private long pruneBatch(Connection connection, int bucket, long cutoff) throws SQLException {
     String lock = "SELECT token FROM redlock_watermark WHERE bucket = ? FOR UPDATE SKIP LOCKED";
     if (sql.query(connection, row -> row.getLong(1), lock, bucket).isEmpty()) {
       return 0;
     }
-    // Claims on H2 do not keep the watermark, so there the rows themselves may be in use.
+    // Claims on H2 do not keep the watermark locked, so there the rows themselves may be in use.
     String unlessInUse = Dialect.of(connection) == Dialect.H2 ? " FOR UPDATE SKIP LOCKED" : "";
     List<Row> rows =
         sql.query(
             connection,
-            row -> new Row(row.getBytes(1), row.getInt(2), row.getLong(3)),
-            "SELECT lock_name, slot, GREATEST(write_token, read_token) FROM redlock_fence"
-                + (" WHERE bucket = ? AND " + IDLE + " LIMIT " + BATCH + unlessInUse),
+            row -> new Row(row.getBytes(1), row.getInt(2), row.getLong(3), row.getLong(4)),
+            "SELECT f.lock_name, f.slot, GREATEST(f.write_token, f.read_token), f.claimed_at"
+                + (" FROM redlock_fence f WHERE f.bucket = ? AND " + isIdle(connection))
+                + (" LIMIT " + BATCH + unlessInUse),
             bucket,
-            cutoffMillis,
-            cutoffToken);
-    long watermark = rows.stream().mapToLong(Row::token).max().orElse(0);
+            cutoff,
+            tokenAt(cutoff));
+    return rows.isEmpty() ? 0 : delete(connection, bucket, rows);
+  }
+
+  private long delete(Connection connection, int bucket, List<Row> rows) throws SQLException {
+    long watermark = rows.stream().mapToLong(Row::token).max().orElseThrow();
     String raise = "UPDATE redlock_watermark SET token = GREATEST(token, ?) WHERE bucket = ?";
     sql.update(connection, raise, watermark, bucket);
 
-    // By key, because a range would also lock a neighbouring bucket's row on MySQL.
+    // Rows are deleted by key, because on MySQL a range would also lock a row of the next bucket.
     String delete =
-        "DELETE FROM redlock_fence WHERE bucket = ? AND lock_name = ? AND slot = ? AND " + IDLE;
+        "DELETE FROM redlock_fence WHERE bucket = ? AND lock_name = ? AND slot = ?"
+            + " AND claimed_at = ? AND GREATEST(write_token, read_token) <= ?";
     try (PreparedStatement statement = connection.prepareStatement(sql.named(delete))) {
       for (Row row : rows) {
-        Sql.bind(statement, bucket, row.name(), row.slot(), cutoffMillis, watermark);
+        Sql.bind(statement, bucket, row.name(), row.slot(), row.claimedAt(), watermark);
         statement.addBatch();
       }
       return Arrays.stream(statement.executeBatch()).filter(count -> count != 0).count();
     }
+  }
+
+  /** Marks are kept on H2, because there we cannot rule out a slot that is not yet committed. */
+  private static String isIdle(Connection connection) throws SQLException {
+    return Dialect.of(connection) == Dialect.H2
+        ? "f.claimed_at <= ? AND " + OLD_TOKEN
+        : "(f.claimed_at <= ? OR (" + MARK_WITHOUT_SLOTS + ")) AND " + OLD_TOKEN;
+  }
+
+  private static long tokenAt(long millis) {
+    return TimeUnit.MILLISECONDS.toMicros(millis);
   }
 }

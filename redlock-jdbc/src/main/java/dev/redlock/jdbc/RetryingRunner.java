@@ -6,6 +6,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Repeats a transaction that the database gave up for a deadlock or a serialization failure. */
@@ -13,13 +14,17 @@ final class RetryingRunner implements TransactionRunner {
   private static final int TRIES = 10;
   private static final int MAX_CAUSES = 20;
 
-  /** What MariaDB says, under no SQL state of its own, for a row newer than the snapshot. */
+  /** MariaDB's error code for a row that is newer than the snapshot. It has no SQL state. */
   private static final int RECORD_HAS_CHANGED = 1020;
 
   private final TransactionRunner runner;
 
   RetryingRunner(TransactionRunner runner) {
     this.runner = Objects.requireNonNull(runner, "transactions");
+  }
+
+  static TransactionRunner on(DataSource dataSource) {
+    return new RetryingRunner(TransactionRunner.of(dataSource));
   }
 
   @Override

@@ -1,19 +1,25 @@
 package dev.redlock.jdbc;
 
+import dev.redlock.internal.Text;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntSupplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Runs statements that are written for the default table names on the tables of one prefix. */
-record Sql(String tablePrefix) {
+/**
+ * Runs statements on the tables of one prefix. The statements use the default table names.
+ *
+ * @param timeoutSeconds gives the query timeout of each statement
+ */
+record Sql(String tablePrefix, IntSupplier timeoutSeconds) {
   static final String DEFAULT_PREFIX = "redlock_";
-  static final int NO_TIMEOUT = 0;
 
+  private static final int NO_TIMEOUT = 0;
   private static final Pattern PREFIX = Pattern.compile("([A-Za-z_]\\w*\\.)?[A-Za-z_]\\w{0,49}");
   private static final String DUPLICATE_KEY = "23505";
 
@@ -21,12 +27,13 @@ record Sql(String tablePrefix) {
     T read(ResultSet row) throws SQLException;
   }
 
-  Sql {
+  Sql(String tablePrefix) {
+    this(tablePrefix, () -> NO_TIMEOUT);
     if (!PREFIX.matcher(tablePrefix).matches()) {
       throw new IllegalArgumentException(
           "A table prefix is up to 50 letters, digits and underscores, after an optional schema,"
               + " such as billing.redlock_, but this is '"
-              + tablePrefix
+              + Text.printable(tablePrefix)
               + "'");
     }
   }
@@ -37,16 +44,8 @@ record Sql(String tablePrefix) {
 
   int update(Connection connection, String statement, @Nullable Object... values)
       throws SQLException {
-    return updateWithin(NO_TIMEOUT, connection, statement, values);
-  }
-
-  int updateWithin(int seconds, Connection connection, String statement, @Nullable Object... values)
-      throws SQLException {
     try (PreparedStatement prepared = connection.prepareStatement(named(statement))) {
-      if (seconds != NO_TIMEOUT) {
-        prepared.setQueryTimeout(seconds);
-      }
-      bind(prepared, values);
+      setUp(prepared, values);
       return prepared.executeUpdate();
     }
   }
@@ -55,7 +54,7 @@ record Sql(String tablePrefix) {
       Connection connection, RowReader<T> reader, String statement, @Nullable Object... values)
       throws SQLException {
     try (PreparedStatement prepared = connection.prepareStatement(named(statement))) {
-      bind(prepared, values);
+      setUp(prepared, values);
       try (ResultSet rows = prepared.executeQuery()) {
         List<T> results = new ArrayList<>();
         while (rows.next()) {
@@ -66,7 +65,7 @@ record Sql(String tablePrefix) {
     }
   }
 
-  /** For H2, where a failed statement leaves its transaction usable. False for a duplicate key. */
+  /** Returns false for a duplicate key. Only on H2 is the transaction still usable after that. */
   boolean tryInsert(Connection connection, String statement, @Nullable Object... values)
       throws SQLException {
     try {
@@ -78,6 +77,14 @@ record Sql(String tablePrefix) {
       }
       throw e;
     }
+  }
+
+  private void setUp(PreparedStatement statement, @Nullable Object... values) throws SQLException {
+    int seconds = timeoutSeconds.getAsInt();
+    if (seconds != NO_TIMEOUT) {
+      statement.setQueryTimeout(seconds);
+    }
+    bind(statement, values);
   }
 
   static void bind(PreparedStatement statement, @Nullable Object... values) throws SQLException {

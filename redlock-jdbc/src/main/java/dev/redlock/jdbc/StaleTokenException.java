@@ -11,7 +11,7 @@ public final class StaleTokenException extends RedlockException {
   private final long token;
   private final long newerToken;
 
-  /** Makes one for the holder of {@code token}, who was overtaken by {@code newerToken}. */
+  /** Makes one for a holder of {@code token} that came after a holder of {@code newerToken}. */
   public StaleTokenException(String name, long token, long newerToken) {
     super(
         "Token %s of lock '%s' is stale: the database has seen token %s. Acquire the lock again and start over"

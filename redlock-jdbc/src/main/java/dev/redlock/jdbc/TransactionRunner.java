@@ -13,8 +13,8 @@ public interface TransactionRunner {
 
   /**
    * Begins a new transaction ({@code REQUIRES_NEW}), and gives its connection to {@code work} on
-   * the calling thread. Commits where the work returns; where it throws anything, rolls back and
-   * throws that on.
+   * the calling thread. Commits if the work returns. If the work throws anything, rolls back and
+   * throws the same exception.
    */
   <T extends @Nullable Object> T inTransaction(Work<T> work) throws SQLException;
 

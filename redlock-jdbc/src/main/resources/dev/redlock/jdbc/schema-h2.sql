@@ -20,8 +20,8 @@ CREATE TABLE IF NOT EXISTS redlock_watermark (
 );
 
 INSERT INTO redlock_watermark (bucket, token)
-SELECT n, 0 FROM SYSTEM_RANGE(0, 255) AS buckets (n)
-WHERE n NOT IN (SELECT bucket FROM redlock_watermark);
+SELECT "X", 0 FROM SYSTEM_RANGE(0, 255)
+WHERE "X" NOT IN (SELECT bucket FROM redlock_watermark);
 
 -- The run-once ledger.
 CREATE TABLE IF NOT EXISTS redlock_job (
@@ -35,7 +35,6 @@ CREATE TABLE IF NOT EXISTS redlock_job (
   result     VARCHAR,
   failure    VARCHAR,
   updated_at BIGINT NOT NULL,
-  PRIMARY KEY (ledger, job_key)
+  PRIMARY KEY (ledger, job_key),
+  CONSTRAINT redlock_job_open UNIQUE (ledger, settled, job_key) -- the index for recovery
 );
-
-CREATE INDEX IF NOT EXISTS redlock_job_open ON redlock_job (ledger, settled, job_key);

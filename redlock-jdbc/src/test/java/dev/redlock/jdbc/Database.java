@@ -6,15 +6,22 @@ import dev.redlock.testkit.SqlServer;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
 import javax.sql.DataSource;
 import org.h2.tools.Server;
 
 /** The databases under test. Each starts at its first use, and ends with the JVM. */
 enum Database {
-  H2(
-      "SELECT COUNT(*) FROM information_schema.sessions"
-          + " WHERE blocker_id IS NOT NULL OR executing_statement LIKE 'INSERT INTO redlock_fence%'") {
+  H2("") {
+    /** A claim polls here, so the database does not show that it waits. */
+    @Override
+    boolean hasWaitingClaim() {
+      return Thread.getAllStackTraces().values().stream()
+          .flatMap(Arrays::stream)
+          .anyMatch(frame -> frame.getMethodName().equals("lockOnH2"));
+    }
+
     @Override
     String start() throws SQLException {
       System.setProperty("h2.bindAddress", "127.0.0.1");
@@ -39,7 +46,7 @@ enum Database {
    */
   MARIADB(
       "SELECT COUNT(*) FROM information_schema.processlist"
-          + " WHERE info LIKE 'INSERT INTO redlock_fence%'") {
+          + " WHERE info LIKE '%INSERT INTO redlock_fence%' AND id <> CONNECTION_ID()") {
     @Override
     String start() {
       String driver = System.getProperty("mysql.driver", "mariadb");

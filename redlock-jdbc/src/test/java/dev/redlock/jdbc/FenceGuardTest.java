@@ -88,8 +88,8 @@ class FenceGuardTest extends GuardFixture {
   void permitsAreFencedBySlot() throws SQLException {
     claim(permit(30, "a", 0));
     claim(permit(20, "a", 1));
-    claim(writer(5, "a"));
 
+    assertStale(writer(5, "a"));
     assertStale(permit(25, "a", 0));
     assertStale(permit(10, "a", 1));
   }
@@ -142,7 +142,7 @@ class FenceGuardTest extends GuardFixture {
       // Enough names to fall on both sides of it, and into its bucket.
       List<String> others = new ArrayList<>();
       for (int i = 0; others.size() < 20; i++) {
-        if (i < 15 || Claim.bucketOf("other-" + i) == Claim.bucketOf("a")) {
+        if (i < 15 || FenceUpsert.bucketOf("other-" + i) == FenceUpsert.bucketOf("a")) {
           others.add("other-" + i);
         }
       }

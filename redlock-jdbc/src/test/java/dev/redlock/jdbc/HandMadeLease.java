@@ -11,19 +11,29 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** A lease with a chosen token, that believes for ever that it is valid, as a paused one does. */
-record HandMadeLease(long token, List<String> names, LockMode mode, OptionalInt slot)
+record HandMadeLease(
+    long token, List<String> names, LockMode mode, OptionalInt slot, OptionalInt permits)
     implements Lease {
 
   static Lease writer(long token, String... names) {
-    return new HandMadeLease(token, List.of(names), LockMode.EXCLUSIVE, OptionalInt.empty());
+    return new HandMadeLease(
+        token, List.of(names), LockMode.EXCLUSIVE, OptionalInt.empty(), OptionalInt.empty());
   }
 
   static Lease reader(long token, String name) {
-    return new HandMadeLease(token, List.of(name), LockMode.READ, OptionalInt.empty());
+    return new HandMadeLease(
+        token, List.of(name), LockMode.READ, OptionalInt.empty(), OptionalInt.empty());
   }
 
+  /** A permit that does not tell the size of its semaphore. */
   static Lease permit(long token, String name, int slot) {
-    return new HandMadeLease(token, List.of(name), LockMode.PERMIT, OptionalInt.of(slot));
+    return new HandMadeLease(
+        token, List.of(name), LockMode.PERMIT, OptionalInt.of(slot), OptionalInt.empty());
+  }
+
+  static Lease permit(long token, String name, int slot, int permits) {
+    return new HandMadeLease(
+        token, List.of(name), LockMode.PERMIT, OptionalInt.of(slot), OptionalInt.of(permits));
   }
 
   @Override

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.redlock.Lease;
 import dev.redlock.LockTimeoutException;
 import java.sql.Connection;
@@ -43,7 +42,7 @@ class JobLedgerTest extends LedgerFixture {
       caller.setAutoCommit(false);
       ledger.submit(caller, "k", "first");
 
-      assertThat(threads.submit(() -> runWithShortLockTimeoutOnH2("k")))
+      assertThat(threads.submit(() -> ledger.run("k", WAIT, MUST_NOT_RUN)))
           .failsWithin(WAIT)
           .withThrowableThat()
           .havingCause()
@@ -54,14 +53,6 @@ class JobLedgerTest extends LedgerFixture {
     Job job = ledger.tryRun("k", null, WRITES).orElseThrow();
     assertThat(job.result()).isEqualTo("done first");
     assertThat(job.attempts()).isOne();
-  }
-
-  private Job runWithShortLockTimeoutOnH2(String key) throws Exception {
-    String url = database.dataSource().unwrap(HikariDataSource.class).getJdbcUrl();
-    try (HikariDataSource pool =
-        Database.pool(url.replace("LOCK_TIMEOUT=30000", "LOCK_TIMEOUT=500"), 1)) {
-      return JobLedger.builder("test", redlock, pool).build().run(key, WAIT, MUST_NOT_RUN);
-    }
   }
 
   @Test
@@ -125,7 +116,7 @@ class JobLedgerTest extends LedgerFixture {
 
   @Test
   void aJobOutOfAttemptsRunsNoMoreUntilItIsReopened() throws Exception {
-    ledger.run("k", WAIT, WRITES_AND_FAILS);
+    assertThat(ledger.run("k", WAIT, WRITES_AND_FAILS).state()).isEqualTo(FAILED);
     Job last = ledger.run("k", WAIT, WRITES_AND_FAILS);
     assertThat(ledger.run("k", WAIT, MUST_NOT_RUN)).isEqualTo(last);
 
@@ -182,8 +173,9 @@ class JobLedgerTest extends LedgerFixture {
   @Test
   void aSerializationFailureUsesUpNoAttempt() throws Exception {
     AtomicInteger runs = new AtomicInteger();
-    ledger.run(
+    ledger.runOrThrow(
         "k",
+        null,
         WAIT,
         (connection, job, lease) -> {
           WRITES.run(connection, job, lease);
@@ -244,7 +236,9 @@ class JobLedgerTest extends LedgerFixture {
     for (String key : keys) {
       assertThat(ledger.run(key, WAIT, WRITES).key()).isEqualTo(key);
     }
-    JobLedger.builder("TEST", redlock, database.dataSource()).build().run("e", WAIT, WRITES);
+    JobLedger.builder("TEST", redlock, database.dataSource())
+        .build()
+        .runOrThrow("e", null, WAIT, WRITES);
 
     assertThat(effects()).hasSize(keys.size() + 1);
   }

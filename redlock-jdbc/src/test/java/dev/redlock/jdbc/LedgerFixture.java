@@ -17,7 +17,10 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** An empty ledger with two attempts a job, and a table that shows each committed run. */
+/**
+ * An empty ledger with two attempts a job and no back-off, and a table that shows each committed
+ * run.
+ */
 @ParameterizedClass(name = "{0}")
 @EnumSource(Database.class)
 abstract class LedgerFixture {
@@ -69,6 +72,7 @@ abstract class LedgerFixture {
   JobLedger.Builder builder(Redlock client) throws SQLException {
     return JobLedger.builder("test", client, database.dataSource())
         .maxAttempts(2)
+        .backOff(Duration.ZERO)
         .listener(reported::add);
   }
 

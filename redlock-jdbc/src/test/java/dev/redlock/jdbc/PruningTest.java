@@ -1,6 +1,7 @@
 package dev.redlock.jdbc;
 
 import static dev.redlock.jdbc.Database.SQL;
+import static dev.redlock.jdbc.HandMadeLease.permit;
 import static dev.redlock.jdbc.HandMadeLease.reader;
 import static dev.redlock.jdbc.HandMadeLease.writer;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -25,7 +26,7 @@ class PruningTest extends GuardFixture {
   private static final String[] NEIGHBOURS =
       IntStream.iterate(0, i -> i + 1)
           .mapToObj(i -> "n" + i)
-          .filter(name -> Claim.bucketOf(name) == Claim.bucketOf("a"))
+          .filter(name -> FenceUpsert.bucketOf(name) == FenceUpsert.bucketOf("a"))
           .limit(510)
           .toArray(String[]::new);
 
@@ -94,6 +95,33 @@ class PruningTest extends GuardFixture {
   }
 
   @Test
+  void aClientWhoseClockIsDaysBehindGetsNoFreshTokenPruned() throws SQLException {
+    long now = System.currentTimeMillis() * 1000;
+    claim(writer(now, "a"));
+    database.execute("UPDATE redlock_fence SET claimed_at = claimed_at - 864000000");
+
+    assertThat(prune(Duration.ofDays(7))).isZero();
+
+    claim(writer(now - 1, NEIGHBOURS[0]));
+  }
+
+  @Test
+  void aSemaphoreStillFencesAMutexWhileItsRowsArePruned() throws SQLException {
+    claim(permit(20, "a", 0, 2));
+    database.execute("UPDATE redlock_fence SET claimed_at = 1 WHERE slot = 0");
+    claim(permit(30, "a", 1, 2));
+
+    assertThat(prune(Duration.ofHours(1))).isOne();
+    assertStale(writer(25, "a"));
+
+    prune(Duration.ZERO);
+    assertThat(database.number("SELECT COUNT(*) FROM redlock_fence"))
+        .isEqualTo(database == Database.H2 ? 1 : 0);
+    assertStale(writer(25, "a"));
+    claim(writer(40, "a"));
+  }
+
+  @Test
   void pruningDoesNotWaitForAnOpenClaim() throws SQLException {
     claim(writer(10, "a"));
     claim(writer(10, "b"));
@@ -151,7 +179,7 @@ class PruningTest extends GuardFixture {
     try (Connection connection = begin()) {
       for (String name : NEIGHBOURS) {
         String insert = "INSERT INTO redlock_fence VALUES (?, ?, -1, 20, 0, 0)";
-        SQL.update(connection, insert, Claim.bucketOf(name), name.getBytes(UTF_8));
+        SQL.update(connection, insert, FenceUpsert.bucketOf(name), name.getBytes(UTF_8));
       }
       connection.commit();
     }

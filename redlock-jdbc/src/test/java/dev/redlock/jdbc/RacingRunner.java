@@ -3,6 +3,7 @@ package dev.redlock.jdbc;
 import dev.redlock.QuorumUnavailableException;
 import dev.redlock.Redlock;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 
 /** A process that tries every job on each database, and then recovers until it is killed. */
@@ -26,7 +27,10 @@ final class RacingRunner {
     Redlock redlock = Nodes.connect(List.of(arguments[0]));
     for (String url : List.of(arguments).subList(1, arguments.length)) {
       JobLedger ledger =
-          JobLedger.builder("race", redlock, Database.pool(url, 1)).maxAttempts(100).build();
+          JobLedger.builder("race", redlock, Database.pool(url, 1))
+              .maxAttempts(100)
+              .backOff(Duration.ZERO)
+              .build();
       new Thread(() -> race(ledger)).start();
     }
   }

@@ -2,11 +2,13 @@ package dev.redlock.jdbc;
 
 import static dev.redlock.jdbc.Job.State.FAILED;
 import static dev.redlock.jdbc.Job.State.RUNNING;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
@@ -44,7 +46,7 @@ class RecoveryTest extends LedgerFixture {
         job -> {
           throw new IllegalStateException("pager is down");
         };
-    ledger.run("k", WAIT, WRITES_AND_FAILS);
+    assertThat(ledger.run("k", WAIT, WRITES_AND_FAILS).state()).isEqualTo(FAILED);
     builder(redlock).listener(broken).build().recover(WRITES_AND_FAILS);
 
     ledger.recover(MUST_NOT_RUN);
@@ -109,8 +111,9 @@ class RecoveryTest extends LedgerFixture {
                     }));
     lockLost.await();
 
-    ledger.run(
+    ledger.runOrThrow(
         "k",
+        null,
         WAIT,
         (connection, job, lease) -> {
           takenOver.countDown();
@@ -129,6 +132,26 @@ class RecoveryTest extends LedgerFixture {
     assertThatThrownBy(() -> ledger.run("k", WAIT, MUST_NOT_RUN))
         .isInstanceOf(StaleTokenException.class);
     assertThat(ledger.recover(MUST_NOT_RUN)).isEmpty();
+  }
+
+  @Test
+  void skipsAJobWhoseRowAnOpenTransactionHasLocked() throws Exception {
+    try (Connection open = database.begin()) {
+      for (String key : List.of("a", "b", "c")) {
+        ledger.submit(open, key, null);
+      }
+      open.commit();
+      String lock =
+          "SELECT state FROM redlock_job WHERE ledger = 'test' AND job_key = ? FOR UPDATE";
+      Database.SQL.query(open, row -> true, lock, (Object) new byte[] {'a'});
+
+      // Sooner than an attempt would give up on the row.
+      List<Job> recovered = threads.submit(() -> ledger.recover(WRITES)).get(9, SECONDS);
+
+      assertThat(recovered).extracting(Job::key).containsExactly("b", "c");
+      open.rollback();
+    }
+    assertThat(ledger.recover(WRITES)).extracting(Job::key).containsExactly("a");
   }
 
   /** An error leaves what a crash leaves: the job RUNNING, its writes undone, its lock free. */

@@ -15,6 +15,7 @@ import java.net.Socket;
 import java.net.URI;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -36,7 +37,7 @@ class RoundTripTest {
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRESQL", "MARIADB"})
-  void aClaimCostsOneRoundTrip(Database database) throws Exception {
+  void aClaimCostsTheDocumentedRoundTrips(Database database) throws Exception {
     InetAddress loopback = InetAddress.getLoopbackAddress();
     int port = URI.create(database.url().substring("jdbc:".length())).getPort();
     try (ServerSocket relay = new ServerSocket(0, 1, loopback);
@@ -54,16 +55,20 @@ class RoundTripTest {
         connection.setAutoCommit(false);
         // MySQL's driver looks up the server's keywords once.
         connection.getMetaData();
+        new FenceGuard()
+            .prepare(database.dataSource(), permit(TOKEN, "seats", 0, 2), Duration.ZERO);
         for (Lease lease :
             List.of(
                 writer(TOKEN, "trip"),
                 writer(TOKEN + 1, "trip"),
                 reader(TOKEN + 2, "trip"),
                 reader(TOKEN + 3, "new trip"),
-                permit(TOKEN + 4, "trip", 1))) {
+                permit(TOKEN + 4, "seats", 1, 2))) {
           roundTrips.set(0);
           new FenceGuard().claim(connection, lease);
-          assertThat(roundTrips).as("%s", lease).hasValue(1);
+          int forTheRow = database == Database.POSTGRESQL ? 1 : 3;
+          int forTheMark = lease.slot().isPresent() ? 2 : 0;
+          assertThat(roundTrips).as("%s", lease).hasValue(forTheRow + forTheMark);
           connection.commit();
         }
       }

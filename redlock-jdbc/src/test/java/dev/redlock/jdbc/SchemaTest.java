@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLSyntaxErrorException;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,6 +60,24 @@ class SchemaTest {
   }
 
   @ParameterizedTest
+  @EnumSource
+  void theCheckOfTheTablesNamesTheCures(Database database) throws SQLException {
+    DataSource dataSource = database.dataSource();
+    for (String prefix : List.of("checked_", "no_schema.lock_")) {
+      assertThatThrownBy(() -> new FenceGuard(prefix).checkTables(dataSource))
+          .isInstanceOf(SQLSyntaxErrorException.class)
+          .hasMessageContainingAll(prefix + "fence", "dev/redlock/jdbc/schema-", "Schema.create");
+    }
+    FenceGuard guard = new FenceGuard("checked_");
+    Schema.create(dataSource, guard.tablePrefix());
+    guard.checkTables(dataSource);
+
+    database.execute("DELETE FROM checked_watermark WHERE bucket = 7");
+    assertThatThrownBy(() -> guard.checkTables(dataSource))
+        .hasMessageContaining("watermark rows are missing");
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"", "a b", "x; DROP TABLE y; --", "a.b.c", "1a", "a."})
   void aPrefixThatIsNoIdentifierIsRefused(String prefix) {
     assertThatIllegalArgumentException()
@@ -67,6 +88,6 @@ class SchemaTest {
   /** Stored rows are found by it, so it can never change. 0xCBF43926 is CRC-32's check value. */
   @Test
   void theBucketOfANameIsPinned() {
-    assertThat(Claim.bucketOf("123456789")).isEqualTo(0x26);
+    assertThat(FenceUpsert.bucketOf("123456789")).isEqualTo(0x26);
   }
 }

@@ -14,14 +14,8 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.zip.CRC32;
 
-/**
- * A lease's claim on one row of the fence table. It raises the row's write or read token, which
- * locks the row to the end of the transaction, and learns the highest token that conflicts.
- *
- * <p>A row that is missing may have been pruned, so a new row starts at its bucket's watermark.
- * That is read under a lock: a plain read could come from before the pruning.
- */
-final class Claim {
+/** The statements of a claim as release 0.1.0 sends them. They must never be changed. */
+final class ClaimOfFirstRelease {
   private static final int BUCKETS = 256;
   private static final int NO_SLOT = -1;
 
@@ -39,7 +33,7 @@ final class Claim {
   private final long readToken;
   private final long now = System.currentTimeMillis();
 
-  Claim(Sql sql, Connection connection, Lease lease, String name) {
+  ClaimOfFirstRelease(Sql sql, Connection connection, Lease lease, String name) {
     this.sql = sql;
     this.connection = connection;
     this.name = name.getBytes(UTF_8);
