@@ -9,36 +9,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.redlock.Deployment;
 import dev.redlock.DistributedLock;
 import dev.redlock.JavaLock;
 import dev.redlock.Lease;
 import dev.redlock.LeaseLostException;
-import dev.redlock.Redlock;
 import dev.redlock.testkit.Links;
 import java.time.Duration;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The forms that a thread owns. */
 @SuppressWarnings("LockNotBeforeTry") // The calls themselves are under test.
-class ReentryTest {
-
-  @RegisterExtension static final Deployment deployment = new Deployment(3);
-
-  private Redlock a;
-  private Redlock b;
-
-  @BeforeEach
-  void connect() {
-    a = deployment.client();
-    b = deployment.client();
-  }
+class ReentryTest extends TwoClients {
 
   @TestFactory
   Stream<DynamicTest> reentryKeepsTheLeaseAcrossLockObjectsUntilTheLastUnlock() {

@@ -7,36 +7,21 @@ import static dev.redlock.kinds.Observe.passThrough;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.redlock.Deployment;
 import dev.redlock.Lease;
 import dev.redlock.LockStatus;
 import dev.redlock.LossReason;
-import dev.redlock.Redlock;
 import dev.redlock.testkit.RedisNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The rarer paths of the nodes' script, for every kind of lock. */
 @Tag("contract")
-class UnevenNodesTest {
-
-  @RegisterExtension static final Deployment deployment = new Deployment(3);
-
-  private Redlock a;
-  private Redlock b;
-
-  @BeforeEach
-  void connect() {
-    a = deployment.client();
-    b = deployment.client();
-  }
+class UnevenNodesTest extends TwoClients {
 
   @TestFactory
   Stream<DynamicTest> aTokenIsConfirmedWhereTheCountersDiffer() {

@@ -7,38 +7,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
 
-import dev.redlock.Deployment;
 import dev.redlock.DistributedLock;
 import dev.redlock.Lease;
 import dev.redlock.LeaseLostException;
 import dev.redlock.LockTimeoutException;
 import dev.redlock.LossReason;
 import dev.redlock.QuorumUnavailableException;
-import dev.redlock.Redlock;
 import dev.redlock.testkit.Links;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.extension.RegisterExtension;
 
-class WithLockTest {
-
-  @RegisterExtension static final Deployment deployment = new Deployment(3);
-
-  private Redlock a;
-  private Redlock b;
-
-  @BeforeEach
-  void connect() {
-    a = deployment.client();
-    b = deployment.client();
-  }
+class WithLockTest extends TwoClients {
 
   @TestFactory
   Stream<DynamicTest> theBodyRunsUnderTheLockAndGivesItsResult() {
