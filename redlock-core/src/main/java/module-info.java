@@ -10,4 +10,8 @@ module dev.redlock {
   exports dev.redlock.internal to
       dev.redlock.jdbc,
       dev.redlock.spring;
+  exports dev.redlock.internal.client to
+      dev.redlock.kotlin,
+      dev.redlock.reactor,
+      dev.redlock.spring;
 }

@@ -3,27 +3,32 @@ package dev.redlock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lock of any kind: immutable, thread-safe, cheap to make, with no I/O until it is acquired.
+ * A lock of any kind. It is immutable, thread-safe and cheap to make, and it does no I/O until it
+ * is acquired.
  *
- * <p>"Busy" and "cannot tell" are never confused. Where too few nodes answer or vote, a call throws
- * {@link QuorumUnavailableException}; a waiting call rides out an outage and throws that only where
- * its wait ends in one. However short the wait, the first attempt runs to its end, which silent
- * nodes can delay by the node timeout.
+ * <p>"Busy" and "cannot tell" are never confused. If too few nodes answer or vote, a call throws
+ * {@link QuorumUnavailableException}. A waiting call goes on waiting through an outage, and throws
+ * only if its wait ends in one. However short the wait is, the first attempt runs to its end, which
+ * silent nodes can delay by the node timeout.
  *
- * <p>{@code acquire} and {@code tryAcquire} give a lease that belongs to no thread, and are not
- * reentrant. {@link #withLock}, {@link #tryWithLock} and {@link #asJavaLock} are owned by a thread
- * and reentrant, across all lock objects of one client. A call that would wait for its own thread
- * gets an {@link IllegalStateException}.
+ * <p>The methods named {@code acquire} give a lease that belongs to no thread, and they are not
+ * reentrant. {@link #withLock}, {@link #withLockAsync}, their {@code try} forms and {@link
+ * #asJavaLock} are reentrant, across all lock objects of one client. A call that would wait for its
+ * own thread gets an {@link IllegalStateException}.
  */
 public interface DistributedLock {
 
-  /** Acquires without waiting. Empty only where somebody else holds it or is ahead in the queue. */
+  /**
+   * Acquires without waiting. Returns empty if somebody holds the lock or is first in its queue.
+   */
   Optional<Lease> tryAcquire();
 
-  /** Waits up to {@code wait}. Empty where the lock stayed busy. */
+  /** Waits up to {@code wait}. Returns empty if the lock stayed busy. */
   Optional<Lease> tryAcquire(Duration wait) throws InterruptedException;
 
   /** Waits without limit. */
@@ -32,22 +37,23 @@ public interface DistributedLock {
   /**
    * Waits up to {@code wait}.
    *
-   * @throws LockTimeoutException where the lock stayed busy; it names the holder
+   * @throws LockTimeoutException if the lock stayed busy; the message names the holder
    */
   Lease acquire(Duration wait) throws InterruptedException;
 
   /**
-   * {@link #acquire(Duration)} without blocking. Cancelling the future, or completing it in any
-   * other way, leaves nothing held. Continuations run on the client's callback threads.
+   * Like {@link #acquire(Duration)}, without blocking. If you cancel the future or complete it
+   * before the lease arrives, nothing stays held. After that you must release the lease on every
+   * path, so prefer {@link #withLockAsync}. Continuations run on the client's callback threads.
    */
   CompletableFuture<Lease> acquireAsync(Duration wait);
 
   /**
-   * Runs {@code body} under the lock and returns its result. On a loss the thread is interrupted
-   * and the call ends in {@link LeaseLostException}; where the body throws, the caller sees the
-   * body's exception, with the loss as suppressed.
+   * Runs {@code body} under the lock and returns its result. If the lease is lost, the thread is
+   * interrupted, and a body that returns ends in {@link LeaseLostException}. If the body throws,
+   * the caller sees that exception, with the loss as a suppressed exception.
    *
-   * @throws LockTimeoutException where the lock stayed busy
+   * @throws LockTimeoutException if the lock stayed busy
    */
   <T extends @Nullable Object, E extends Exception> T withLock(Duration wait, Body<T, E> body)
       throws E, InterruptedException;
@@ -60,27 +66,51 @@ public interface DistributedLock {
   }
 
   /**
-   * {@link #withLock(Duration, Body)} without waiting. Empty where the lock was busy and the body
-   * was skipped, or where the body returned null.
+   * {@link #withLock(Duration, Body)} without waiting. Returns empty if the lock was busy and the
+   * body was skipped, or if the body returned null.
    */
   <T, E extends Exception> Optional<T> tryWithLock(Body<? extends @Nullable T, E> body) throws E;
 
-  /** {@link #tryWithLock(Body)} for a block that returns nothing. True where it ran. */
+  /** {@link #tryWithLock(Body)} for a block that returns nothing. Returns true if it ran. */
   @SuppressWarnings("FunctionalInterfaceClash") // Body is the subtype, so calls are not ambiguous.
   default <E extends Exception> boolean tryWithLock(Action<E> body) throws E {
     return tryWithLock(returningTrue(body)).isPresent();
   }
 
   /**
+   * Holds the lock from the call of {@code body} until its stage completes, and blocks no thread.
+   * The result completes like that stage, after the release. The body runs on a callback thread of
+   * the client, or on the calling thread if the lock can be entered at once.
+   *
+   * <p>If you cancel the result, or complete it in another way, the wait for the lock ends. Once
+   * the body has started, that has no effect on the lock, because it would not stop the work.
+   *
+   * <p>The result fails with {@link LockTimeoutException} if the lock stayed busy. It fails with
+   * {@link LeaseLostException} as soon as the lease is lost, even if the work is still running.
+   *
+   * <p>Calls that the body itself makes re-enter the lock. A stage carries no context, so later
+   * stages on other threads do not re-enter: they wait like any other caller.
+   */
+  <T extends @Nullable Object> CompletableFuture<T> withLockAsync(
+      Duration wait, Function<? super Lease, ? extends CompletionStage<T>> body);
+
+  /**
+   * {@link #withLockAsync} without waiting. The result is empty if the lock was busy and the body
+   * was skipped, or if the stage gave null.
+   */
+  <T> CompletableFuture<Optional<T>> tryWithLockAsync(
+      Function<? super Lease, ? extends CompletionStage<? extends @Nullable T>> body);
+
+  /**
    * This lock, with leases whose validity ends {@code limit} after acquisition at the latest. The
-   * lock then frees, released or not. From 10 ms to 100 years.
+   * lock is then free, whether it was released or not. The limit is from 10 ms to 100 years.
    */
   DistributedLock holdAtMost(Duration limit);
 
   /**
-   * This lock, staying taken for {@code time} after acquisition even where its holder releases
-   * early or crashes, so that a scheduled job runs once. It adds no validity, and nodes that lose
-   * their data forget it. Up to 100 years.
+   * This lock, which stays taken for {@code time} after acquisition even if its holder releases
+   * early or crashes, so that a scheduled job runs once. This adds no validity, and nodes that lose
+   * their data forget it. The time is at most 100 years.
    */
   DistributedLock holdAtLeast(Duration time);
 

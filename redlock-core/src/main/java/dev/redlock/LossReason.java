@@ -12,7 +12,7 @@ public enum LossReason {
   REVOKED,
   /** It reached its {@code holdAtMost}. */
   HOLD_LIMIT,
-  /** Its client, or its leader election, was closed. */
+  /** Its client or its leader election was closed, or its thread ended without unlocking. */
   CLOSED,
   /** Its client failed inside, for example by running out of memory, and had to start afresh. */
   CLIENT_FAILED

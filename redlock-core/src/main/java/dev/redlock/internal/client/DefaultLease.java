@@ -38,6 +38,8 @@ final class DefaultLease implements Lease {
   private final AtomicBoolean closed = new AtomicBoolean();
   private volatile @Nullable CompletionStage<LossReason> lost;
   private volatile @Nullable String handle;
+  private @Nullable Thread owner;
+  private boolean ownerSawEnd;
 
   /** Call it inside the step that acquired {@code hold}. */
   DefaultLease(Engine engine, ProtocolLoop loop, Hold hold, String thread) {
@@ -111,7 +113,25 @@ final class DefaultLease implements Lease {
 
   @Override
   public boolean isValid() {
-    return remainingNanos() > 0;
+    boolean valid = remainingNanos() > 0;
+    if (!valid && Thread.currentThread().equals(owner)) {
+      ownerSawEnd = true;
+    }
+    return valid;
+  }
+
+  /** Names the thread that has locked this lease through a {@code JavaLock}. */
+  void ownedBy(Thread thread) {
+    owner = thread;
+  }
+
+  /** Whether that thread has found the lease invalid. Only that thread may ask. */
+  boolean ownerSawEnd() {
+    return ownerSawEnd;
+  }
+
+  boolean hasFixedTerm() {
+    return hold.hasFixedTerm();
   }
 
   @Override

@@ -11,9 +11,11 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Every kind of lock: the kinds differ only in their claim. */
+/** Every kind of lock: the kinds differ only in their {@link LockSpec}. */
 final class DefaultLock implements DistributedLock {
 
   private final Engine engine;
@@ -37,12 +39,12 @@ final class DefaultLock implements DistributedLock {
 
   @Override
   public Optional<Lease> tryAcquire() {
-    return acquisition(0).awaitUninterruptibly().map(Lease.class::cast);
+    return asLease(acquisition(0).awaitUninterruptibly());
   }
 
   @Override
   public Optional<Lease> tryAcquire(Duration wait) throws InterruptedException {
-    return blocking(Arguments.wait(wait)).await().map(Lease.class::cast);
+    return asLease(blocking(Arguments.wait(wait)).await());
   }
 
   @Override
@@ -65,16 +67,39 @@ final class DefaultLock implements DistributedLock {
       Duration wait, Body<T, E> body) throws E, InterruptedException {
     long nanos = Arguments.wait(wait);
     Objects.requireNonNull(body, "body");
-    Reentry.Owned owned = reentry.reenter(spec);
-    return run(owned != null ? owned : reentry.enter(spec, require(acquisition(nanos))), body);
+    Thread thread = Thread.currentThread();
+    Entry entry = reentry.reenter(spec, thread);
+    if (entry == null) {
+      entry = reentry.enter(spec, require(acquisition(nanos)), thread);
+    } else if (!BlockingCall.awaitTurn(entry, nanos)) {
+      throw entry.timeout(nanos);
+    }
+    return BlockingCall.run(entry, body);
   }
 
   @Override
   public <T, E extends Exception> Optional<T> tryWithLock(Body<? extends @Nullable T, E> body)
       throws E {
     Objects.requireNonNull(body, "body");
-    Reentry.Owned owned = enterUninterruptibly(0);
-    return owned == null ? Optional.empty() : Optional.ofNullable(run(owned, body));
+    Entry entry = enterUninterruptibly(0);
+    return entry == null ? Optional.empty() : Optional.ofNullable(BlockingCall.run(entry, body));
+  }
+
+  @Override
+  public <T extends @Nullable Object> CompletableFuture<T> withLockAsync(
+      Duration wait, Function<? super Lease, ? extends CompletionStage<T>> body) {
+    long nanos = Arguments.wait(wait);
+    Objects.requireNonNull(body, "body");
+    return new AsyncRun<T>(reentry, spec, body, null).start(nanos, () -> acquisition(nanos));
+  }
+
+  @Override
+  public <T> CompletableFuture<Optional<T>> tryWithLockAsync(
+      Function<? super Lease, ? extends CompletionStage<? extends @Nullable T>> body) {
+    Objects.requireNonNull(body, "body");
+    Function<Lease, CompletionStage<Optional<T>>> present =
+        lease -> AsyncRun.requireStage(body.apply(lease)).thenApply(Optional::ofNullable);
+    return new AsyncRun<>(reentry, spec, present, Optional.empty()).start(0, () -> acquisition(0));
   }
 
   @Override
@@ -100,7 +125,7 @@ final class DefaultLock implements DistributedLock {
 
   @Override
   public JavaLock asJavaLock() {
-    return new DefaultJavaLock(this, reentry, spec);
+    return new DefaultJavaLock(this, reentry, spec, limits);
   }
 
   @Override
@@ -108,35 +133,28 @@ final class DefaultLock implements DistributedLock {
     return Text.of(spec);
   }
 
-  /** Enters as the current thread. Null where the lock stayed busy. */
-  Reentry.@Nullable Owned enter(long wait) throws InterruptedException {
+  /** Enters as the current thread. Returns null if the lock stayed busy. */
+  @Nullable Entry enter(long wait) throws InterruptedException {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
-    Reentry.Owned owned = reentry.reenter(spec);
-    return owned != null ? owned : own(acquisition(wait).await());
-  }
-
-  Reentry.@Nullable Owned enterUninterruptibly(long wait) {
-    Reentry.Owned owned = reentry.reenter(spec);
-    return owned != null ? owned : own(acquisition(wait).awaitUninterruptibly());
-  }
-
-  private Reentry.@Nullable Owned own(Optional<DefaultLease> lease) {
-    return lease.isEmpty() ? null : reentry.enter(spec, lease.get());
-  }
-
-  private <T extends @Nullable Object, E extends Exception> T run(
-      Reentry.Owned owned, Body<T, E> body) throws E {
-    LossInterrupt interrupt = owned.interruptOnLoss();
-    Exit exit =
-        () -> {
-          interrupt.leave();
-          reentry.leave(spec);
-        };
-    try (exit) {
-      return body.apply(owned.lease);
+    Entry entry = reentry.reenter(spec, Thread.currentThread());
+    if (entry == null) {
+      return firstEntry(acquisition(wait).await());
     }
+    return BlockingCall.awaitTurn(entry, wait) ? entry : null;
+  }
+
+  @Nullable Entry enterUninterruptibly(long wait) {
+    Entry entry = reentry.reenter(spec, Thread.currentThread());
+    if (entry == null) {
+      return firstEntry(acquisition(wait).awaitUninterruptibly());
+    }
+    return BlockingCall.awaitTurnUninterruptibly(entry, wait) ? entry : null;
+  }
+
+  private @Nullable Entry firstEntry(Optional<DefaultLease> lease) {
+    return lease.isEmpty() ? null : reentry.enter(spec, lease.get(), Thread.currentThread());
   }
 
   private DistributedLock with(long atLeast, long atMost, boolean fixedTerm) {
@@ -156,12 +174,16 @@ final class DefaultLock implements DistributedLock {
   }
 
   private static DefaultLease require(Acquisition acquisition) throws InterruptedException {
-    return acquisition.await().orElseThrow(acquisition::timeout);
+    Optional<DefaultLease> lease = acquisition.await();
+    if (lease.isEmpty()) {
+      throw acquisition.timeout();
+    }
+    return lease.get();
   }
 
-  /** As a resource, so that a loss is suppressed by the body's own exception. */
-  private interface Exit extends AutoCloseable {
-    @Override
-    void close();
+  /** Allocates nothing, because an OutOfMemoryError here would drop a lease that is renewed. */
+  @SuppressWarnings("unchecked")
+  private static Optional<Lease> asLease(Optional<? extends Lease> lease) {
+    return (Optional<Lease>) lease;
   }
 }

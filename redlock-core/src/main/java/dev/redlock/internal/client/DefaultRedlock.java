@@ -20,7 +20,7 @@ public final class DefaultRedlock extends DefaultAdmin implements Redlock {
   private static final int MAX_PERMITS = 10_000;
   static final int MAX_NAMES = 1000;
 
-  private final Reentry reentry = new Reentry();
+  private final Reentry reentry = new Reentry(engine);
 
   /** Connects. */
   public DefaultRedlock(Settings settings) {

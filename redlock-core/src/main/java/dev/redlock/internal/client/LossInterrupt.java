@@ -1,11 +1,9 @@
 package dev.redlock.internal.client;
 
-import org.jspecify.annotations.Nullable;
+/** Interrupts the thread that made it when it is run, unless the thread has left by then. */
+final class LossInterrupt implements Runnable {
 
-/** Interrupts one thread where a lease is lost while that thread is working under it. */
-final class LossInterrupt {
-
-  /** A thread has one flag for all the leases that it works under. Guards their watches too. */
+  /** A thread has one flag for all the leases that it works under. It also guards the fields. */
   private static final class Flag {
     final Thread thread = Thread.currentThread();
     int bodies;
@@ -16,68 +14,50 @@ final class LossInterrupt {
   /** Set only while its thread is inside a body. */
   private static final ThreadLocal<Flag> FLAGS = ThreadLocal.withInitial(Flag::new);
 
-  private volatile @Nullable Flag flag;
-  private volatile boolean lost;
-  private int depth;
-  private boolean counted;
+  private final Flag flag = FLAGS.get();
+  private boolean left;
+  private boolean lost;
+
+  LossInterrupt() {
+    flag.bodies++;
+  }
 
   /** Watches {@code lease} for the current thread. */
   static LossInterrupt on(DefaultLease lease) {
     LossInterrupt interrupt = new LossInterrupt();
-    interrupt.enter();
-    lease.onLoss(interrupt::fire);
+    lease.onLoss(interrupt);
     return interrupt;
   }
 
-  void enter() {
-    Flag own = FLAGS.get();
-    synchronized (own) {
-      flag = own;
-      own.bodies++;
-      depth++;
-    }
-    if (lost) {
-      fire();
-    }
-  }
-
   /**
-   * Takes back an interrupt for a loss, which would hit whatever the thread does next, unless that
-   * is more work under a lost lease.
+   * Takes back an interrupt for a loss, which would hit whatever the thread does next. It stays if
+   * the thread goes on to work under another lost lease.
    */
   void leave() {
-    Flag own = FLAGS.get();
-    synchronized (own) {
-      if (--depth == 0) {
-        flag = null;
-        own.lostLeases -= counted ? 1 : 0;
-        counted = false;
-      }
-      if (own.lostLeases == 0 && own.raisedHere) {
-        own.raisedHere = false;
+    synchronized (flag) {
+      left = true;
+      flag.lostLeases -= lost ? 1 : 0;
+      if (flag.lostLeases == 0 && flag.raisedHere) {
+        flag.raisedHere = false;
         Thread.interrupted();
       }
-      if (--own.bodies == 0) {
-        FLAGS.remove();
-      }
+    }
+    if (--flag.bodies == 0) {
+      FLAGS.remove();
     }
   }
 
-  private void fire() {
-    lost = true;
-    Flag own = flag;
-    if (own == null) {
-      return;
-    }
-    synchronized (own) {
-      if (!own.equals(flag) || counted) {
+  @Override
+  public void run() {
+    synchronized (flag) {
+      if (left || lost) {
         return;
       }
-      counted = true;
-      own.lostLeases++;
-      if (!own.thread.isInterrupted()) {
-        own.raisedHere = true;
-        own.thread.interrupt();
+      lost = true;
+      flag.lostLeases++;
+      if (!flag.thread.isInterrupted()) {
+        flag.raisedHere = true;
+        flag.thread.interrupt();
       }
     }
   }
