@@ -35,9 +35,22 @@ public record LockStatus(
    * @param mode how it holds the lock
    * @param details empty where another kind of client holds the key
    * @param timeLeft until the key expires unless it is renewed; empty where it never does
+   * @param kept whether the holder has released the lock or gone silent, and the lock only stays
+   *     taken for its {@code holdAtLeast} or {@code holdFor}
    */
   public record Holder(
-      String owner, LockMode mode, Optional<Details> details, Optional<Duration> timeLeft) {}
+      String owner,
+      LockMode mode,
+      Optional<Details> details,
+      Optional<Duration> timeLeft,
+      boolean kept) {
+
+    /** A holder that has not gone. */
+    public Holder(
+        String owner, LockMode mode, Optional<Details> details, Optional<Duration> timeLeft) {
+      this(owner, mode, details, timeLeft, false);
+    }
+  }
 
   /**
    * What a holder says of itself.

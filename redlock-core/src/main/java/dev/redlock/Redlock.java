@@ -57,7 +57,8 @@ public interface Redlock extends RedlockAdmin {
 
   /**
    * Frees the lock of a lease that was {@linkplain Lease#detach detached}, in this process or any
-   * other. It never frees a later holder's lock, and it keeps a {@code holdAtLeast}.
+   * other. It never frees a later holder's lock, and it keeps a {@code holdAtLeast}, whose end it
+   * reads by the wall clocks of the two processes.
    *
    * @return false if that hold had already ended
    * @throws QuorumUnavailableException if too few nodes answered; the call can be repeated

@@ -36,6 +36,18 @@ public interface RedlockAdmin extends AutoCloseable {
    */
   List<LockStatus.Holder> revoke(String name);
 
+  /**
+   * Lets nodes that are in their restart wait vote at once. Call it only for servers that you have
+   * just made, as in a test. On servers that lost the data of a lease which is still valid, it
+   * allows a second holder.
+   *
+   * <p>It acts once: a node that loses its data later waits as usual. Use it on the result of
+   * {@link RedlockBuilder#buildAdmin()}, since {@link RedlockBuilder#build()} sits the wait out.
+   *
+   * @throws QuorumUnavailableException if fewer nodes than a quorum vote afterwards
+   */
+  void skipRestartWait();
+
   /** Examines every node for what would make the deployment unsafe or unavailable. */
   Diagnosis diagnose();
 

@@ -8,12 +8,14 @@ import dev.redlock.RedlockException;
 import dev.redlock.internal.Settings;
 import dev.redlock.internal.Text;
 import dev.redlock.internal.diagnostics.Doctor;
+import dev.redlock.internal.node.NodeLink;
 import dev.redlock.internal.protocol.Health;
 import dev.redlock.internal.protocol.Holder;
 import dev.redlock.internal.protocol.LockSpec;
 import dev.redlock.internal.protocol.Op;
 import dev.redlock.internal.protocol.Reply;
 import dev.redlock.internal.protocol.Round;
+import dev.redlock.internal.protocol.Times;
 import dev.redlock.internal.transport.LockNames;
 import dev.redlock.internal.transport.NodeException;
 import java.util.ArrayList;
@@ -21,11 +23,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** Inspection and repair. */
 public class DefaultAdmin implements RedlockAdmin {
 
   private static final int NAMES_AT_ONCE = 256;
+  private static final long SKIP_PATIENCE = 10_000 * Times.MILLI;
 
   final Engine engine;
 
@@ -81,6 +85,24 @@ public class DefaultAdmin implements RedlockAdmin {
       requireQuorum(round, what + " for sure: too few nodes recorded it");
     }
     return holders.stream().map(inspection::holder).toList();
+  }
+
+  @Override
+  public void skipRestartWait() {
+    List<NodeLink> links = engine.links;
+    Supplier<Long> pending = () -> links.stream().filter(NodeLink::isSkipping).count();
+    engine.loop.run(() -> links.forEach(link -> link.skipRestartWait(true)));
+    try {
+      if (!engine.awaitUpTo(SKIP_PATIENCE, () -> links.size() - pending.get() >= engine.quorum())) {
+        throw engine.unavailable(
+            "The restart wait was not skipped: too few nodes vote",
+            links.stream().map(NodeLink::health).toList());
+      }
+      // A server that has just started may take a moment more to be connected.
+      engine.awaitUpTo(SKIP_PATIENCE / 5, () -> pending.get() == 0);
+    } finally {
+      engine.loop.run(() -> links.forEach(link -> link.skipRestartWait(false)));
+    }
   }
 
   @Override

@@ -35,7 +35,8 @@ final class LockInspection {
         List<LockStatus.Holder> holders = new ArrayList<>();
         for (Occupant occupant : seen.holders()) {
           sightings.computeIfAbsent(occupant.holder(), holder -> new ArrayList<>()).add(occupant);
-          holders.add(holder(occupant.holder(), occupant.token(), occupant.timeLeft()));
+          holders.add(
+              holder(occupant.holder(), occupant.token(), occupant.timeLeft(), occupant.kept()));
         }
         views.add(new NodeView(node, true, List.copyOf(holders), seen.waiters()));
       } else {
@@ -93,10 +94,13 @@ final class LockInspection {
         holder,
         Collections.max(
             tokens, Comparator.comparing(token -> Collections.frequency(tokens, token))),
-        times.get(Math.max(0, times.size() - quorum)));
+        times.get(Math.max(0, times.size() - quorum)),
+        // A node that the holder cannot reach takes it for gone.
+        seen.stream().filter(Occupant::kept).count() >= Math.min(quorum, seen.size()));
   }
 
-  private static LockStatus.Holder holder(Holder holder, long token, long millisLeft) {
+  private static LockStatus.Holder holder(
+      Holder holder, long token, long millisLeft, boolean kept) {
     return new LockStatus.Holder(
         holder.owner(),
         holder.spec().mode(),
@@ -108,6 +112,7 @@ final class LockInspection {
                         origin.pid(),
                         Instant.ofEpochMilli(origin.sinceMillis()),
                         token)),
-        millisLeft < 0 ? Optional.empty() : Optional.of(Duration.ofMillis(millisLeft)));
+        millisLeft < 0 ? Optional.empty() : Optional.of(Duration.ofMillis(millisLeft)),
+        kept);
   }
 }

@@ -29,7 +29,8 @@ public record Rights(
     String pattern) {
 
   /** Without these, locks still work: waiters poll, or the locks cannot be listed. */
-  private static final List<String> DISPENSABLE = List.of("ping", "publish", "subscribe", "scan");
+  private static final List<String> DISPENSABLE =
+      List.of("ping", "publish", "subscribe", "scan", "hscan");
 
   static Rights of(Session session, Keys keys, String keyPrefix) throws NodeException {
     // SELECT was needed to get here or is not needed. SUBSCRIBE ends the session's use, so is last.
@@ -53,7 +54,7 @@ public record Rights(
       if (message.matches("(?s)NOPERM.* to run .*|ERR unknown command.*")) {
         missing.add(command);
       } else if (message.startsWith("NOPERM")) {
-        channelsDenied |= DISPENSABLE.contains(command);
+        channelsDenied |= DISPENSABLE.contains(command) && !command.equals("hscan");
         keysDenied |= !DISPENSABLE.contains(command);
       } else if (command.equals("set")) {
         writeError = error;
@@ -80,13 +81,12 @@ public record Rights(
       case "info", "time", "ping" -> Session.command(command);
       case "eval", "evalsha" -> Session.command(command, "0".repeat(40), "not a count");
       case "scan" -> Session.command(command, 0, "COUNT", 1);
-      case "exists", "mget", "del", "pttl", "hkeys", "zcard", "subscribe" ->
-          Session.command(command, key);
+      case "exists", "mget", "del", "pttl", "zcard", "subscribe" -> Session.command(command, key);
       case "set" -> Session.command(command, key, 0, "XX");
       case "zadd" -> Session.command(command, key, "XX", 0, 0);
       case "hset" -> Session.command(command, key, "a", "value", "a field without one");
       case "zrange", "zrangebyscore", "zremrangebyscore" -> Session.command(command, key, 0, 0);
-      case "hget", "hmget", "hdel", "zrem", "zscore", "pexpire", "pexpireat", "publish" ->
+      case "hget", "hmget", "hscan", "hdel", "zrem", "zscore", "pexpire", "publish" ->
           Session.command(command, key, 0);
       default -> throw new IllegalStateException("No harmless form of " + command + " is known");
     };

@@ -15,5 +15,5 @@ public record Endorsement(String server, long epoch, long askedAt) {
    * How long after {@link #askedAt} a vote still counts. It is part of the protocol: a new server
    * waits this much longer, so all clients must use the same value.
    */
-  public static final long LIFETIME = 2000 * Times.MILLI;
+  public static final long LIFETIME = Times.ENDORSEMENT;
 }

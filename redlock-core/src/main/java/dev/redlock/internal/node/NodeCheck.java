@@ -2,124 +2,224 @@ package dev.redlock.internal.node;
 
 import dev.redlock.NodeStatus.State;
 import dev.redlock.internal.protocol.Health;
+import dev.redlock.internal.protocol.Op;
+import dev.redlock.internal.protocol.Reply;
+import dev.redlock.internal.protocol.Round;
 import dev.redlock.internal.protocol.Times;
+import dev.redlock.internal.script.Batch;
 import dev.redlock.internal.script.Response;
 import dev.redlock.internal.script.ServerError;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Decides from each report whether a node may have forgotten a lease, and so must not vote. */
+/**
+ * Decides from each report whether a node's votes count. They do not if it may have forgotten a
+ * lease, or if another server may be acting in its place. It also says when to check again.
+ */
 final class NodeCheck {
+  private static final long HEARTBEAT = 1000 * Times.MILLI;
+  private static final long QUICK_PAUSE = 20 * Times.MILLI;
+
+  private static final Health NOT_ENDORSED =
+      new Health(
+          State.UNREACHABLE,
+          "answers, but its Sentinels or its Cluster have not confirmed lately that it is still the"
+              + " primary; check that this client can reach a majority of them");
 
   private final NodeGroup group;
-  private long lastTimeMicros;
-  private long lastSentAt;
-  private long discountedUntil;
-  private long jumpMillis;
+  private final boolean watched;
+  private final ClockCheck clock;
+
+  private @Nullable Endorsement endorsement;
+  private boolean endorsesThisConnection;
+
+  /** Until when other clients may still count the votes of the server before this one. */
+  private long predecessorCountsUntil;
+
+  /** What the last report showed, apart from any refusal of writes. */
+  private Health standing = NOT_ENDORSED;
+
   private String toAdopt = "";
   private int mismatches;
+  private long skipSince = Times.FOREVER;
+  private long checkAt;
+  private long sweepAt;
 
-  NodeCheck(NodeGroup group) {
+  NodeCheck(NodeGroup group, boolean watched) {
     this.group = group;
+    this.watched = watched;
+    this.clock = new ClockCheck(group);
   }
 
-  /** Compares the node's clock with ours. Both readings lie between a send and a receipt. */
-  void timed(Response.Report report, long sentAt, long now) {
-    long most = now - lastSentAt;
-    long excessMicros = report.timeMicros() - lastTimeMicros - (most + Times.drift(most)) / 1000;
-    if (lastTimeMicros != 0 && excessMicros > 0) {
-      jumpMillis = excessMicros / 1000;
-      discountedUntil = now + group.restartWaitMillis() * Times.MILLI;
-      toAdopt = "";
+  ClockCheck clock() {
+    return clock;
+  }
+
+  void connectedTo(String serverId) {
+    clock.connectedTo(serverId);
+    endorsesThisConnection = false;
+    toAdopt = "";
+    checkNow();
+  }
+
+  void endorsed(Endorsement word, long now) {
+    Endorsement last = endorsement;
+    boolean switched =
+        last != null && (last.epoch() != word.epoch() || !last.server().equals(word.server()));
+    if (switched) {
+      predecessorCountsUntil = now + Endorsement.LIFETIME;
     }
-    lastTimeMicros = report.timeMicros();
-    lastSentAt = sentAt;
+    if (switched || standing.equals(NOT_ENDORSED)) {
+      checkNow();
+    }
+    endorsement = word;
+    endorsesThisConnection = true;
   }
 
-  /** While true, this client writes no state there: a jumped clock must not reach the floor. */
-  boolean discounts(long now) {
-    return now < discountedUntil;
+  /** From {@code since} on, a wait is ended at once, until the node votes. FOREVER stops that. */
+  void skipRestartWait(long since) {
+    skipSince = since;
+    toAdopt = "";
+    checkNow();
   }
 
-  Health jumped() {
-    return new Health(
-        State.CLOCK_JUMPED,
-        "has a clock that jumped forward by about "
-            + jumpMillis
-            + " ms, which can end leases early, so it is discounted for one restart wait");
+  boolean isSkipping() {
+    return skipSince != Times.FOREVER;
   }
 
-  Health judge(Response.Report report, Response.Observed observed, long now) {
+  /** When the node must be asked, even if there is nothing else to send. */
+  long checkAt() {
+    return checkAt;
+  }
+
+  void checkNow() {
+    checkAt = 0;
+  }
+
+  /** Makes the batch of these rounds, with all that this check has to tell and to ask the node. */
+  Batch batchOf(List<Round> rounds, boolean probe, boolean withSource, long now) {
+    List<Op> ops = new ArrayList<>(rounds.size());
+    // An identity is given out once, since a stale one would start the wait anew.
+    String adopt = toAdopt;
+    toAdopt = "";
+    boolean checked = probe || !adopt.isEmpty();
+    for (Round round : rounds) {
+      ops.add(round.op());
+      checked |= round.op().isVote();
+    }
+    checkAt = checked ? now + HEARTBEAT : checkAt;
+    boolean writesState = !group.adminOnly() && now >= clock.discountedUntil();
+    boolean sweep = writesState && now >= sweepAt;
+    sweepAt = sweep ? now + HEARTBEAT : sweepAt;
+    long told = writesState ? group.restartWaitMillis() : 0;
+    return new Batch(ops, told, adopt, checked, withSource, sweep);
+  }
+
+  /** Returns the node's health, or null if the report says nothing about it. */
+  @Nullable Health judge(Response.Report report, long sentAt, long now) {
+    group.sawRestartWait(report.restartWaitMillis());
+    clock.read(report.timeMicros(), sentAt, now);
+    if (report.swept() > 0) {
+      sweepAt = now + QUICK_PAUSE;
+      checkAt = Math.min(checkAt, sweepAt);
+    }
+    Response.Observed observed = report.observed();
+    if (now < clock.discountedUntil()) {
+      toAdopt = "";
+      checkAt = Math.min(checkAt, clock.discountedUntil());
+      standing = clock.jumped();
+      return standing;
+    }
+    if (observed == null) {
+      return null;
+    }
+    standing = standingOf(report, observed, now);
+    if (standing.votes() && sentAt >= skipSince) {
+      skipSince = Times.FOREVER;
+    }
+    // A full server grants nothing, but it forgets nothing either, so its renewals still count.
+    return report.writeError().isEmpty() || !observed.primary()
+        ? standing
+        : new ServerError(report.writeError()).health();
+  }
+
+  /** Gives a round the reply in a report that has just been judged, as far as that reply counts. */
+  void deliver(Round round, int node, Reply reply, Health health) {
+    if (!round.op().isVote() || standing.votes() || reply instanceof Reply.Revoked) {
+      round.answer(node, reply);
+    } else if (standing.state() == State.RESTART_WAIT
+        && round.op() instanceof Op.Renew
+        && reply instanceof Reply.Done) {
+      round.renewedWhileWaiting(node, predecessorCountsUntil, health);
+    } else {
+      // Also a refusal: what stands on a node that is waiting may be long over.
+      round.answer(node, new Reply.Failed(health));
+    }
+  }
+
+  private Health standingOf(Response.Report report, Response.Observed observed, long now) {
     toAdopt = "";
     int earlierMismatches = mismatches;
     mismatches = 0;
-    if (discounts(now)) {
-      return jumped();
-    }
     if (!observed.primary()) {
       return new Health(
           State.REPLICA, "is a replica, which never votes; list independent primaries");
     }
-    if (!report.stateFailure().isEmpty()) {
-      return new ServerError(report.stateFailure()).health();
+    Endorsement word = endorsesThisConnection ? endorsement : null;
+    if (watched && (word == null || now - word.askedAt() >= Endorsement.LIFETIME)) {
+      return NOT_ENDORSED;
     }
-    if (!observed.identity().equals(report.storedIdentity())) {
-      if (group.adminOnly()) {
-        return new Health(
-            State.RESTART_WAIT,
-            "is new or may have lost data; its restart wait starts when a client connects");
-      }
-      String cause = causeOfChange(report.storedIdentity(), observed.identity());
-      toAdopt = observed.identity() + ' ' + cause;
+    String cause = causeOfMismatch(report, observed, word);
+    if (cause == null && report.votesInMicros() == 0) {
+      return Health.VOTING;
+    }
+    if (isSkipping() || (cause != null && !group.adminOnly())) {
+      // Version 0.1 keeps its count of evicted keys behind the colon, and restarts the wait if that
+      // is not what it expects.
+      toAdopt = observed.replicationId() + ":0 " + (isSkipping() ? "skipped" : cause);
+      toAdopt += word == null ? "" : " " + word.epoch();
+      // A node that cannot store it must not be asked in a tight loop.
       mismatches = earlierMismatches + 1;
-      return waiting(group.restartWaitMillis(), cause);
+      checkAt = Math.min(checkAt, now + earlierMismatches * QUICK_PAUSE);
     }
-    if (report.votesInMicros() > 0) {
+    if (cause == null) {
+      long micros = Math.min(report.votesInMicros(), Integer.MAX_VALUE);
+      checkAt = Math.min(checkAt, now + Math.max(micros * 1000, Times.MILLI));
       return waiting((report.votesInMicros() + 999) / 1000, report.waitCause());
     }
-    return Health.VOTING;
-  }
-
-  /** Given out once: a stale identity would start the wait anew. */
-  String takeIdentityToAdopt() {
-    String identity = toAdopt;
-    toAdopt = "";
-    return identity;
-  }
-
-  /** When the node should be checked again, as its state is about to change. */
-  long nextChange(Response.Report report, long now) {
-    if (discounts(now)) {
-      return discountedUntil;
+    if (group.adminOnly()) {
+      return new Health(
+          State.RESTART_WAIT,
+          "is new or may have lost data; its restart wait starts when a client connects");
     }
-    if (mismatches > 0) {
-      // A node that keeps evicting never matches, and must not be asked in a tight loop.
-      return now + (mismatches - 1L) * 20 * Times.MILLI;
-    }
-    return report.votesInMicros() > 0 && report.votesInMicros() < Integer.MAX_VALUE
-        ? now + Math.max(report.votesInMicros() * 1000, Times.MILLI)
-        : Times.FOREVER;
+    long extra = watched ? Endorsement.LIFETIME / Times.MILLI : 0;
+    return waiting(group.restartWaitMillis() + extra, cause);
   }
 
-  /** An identity is "replication id:evicted keys". */
-  private static String causeOfChange(String stored, String observed) {
-    if (stored.isEmpty()) {
+  private static @Nullable String causeOfMismatch(
+      Response.Report report, Response.Observed observed, @Nullable Endorsement word) {
+    if (report.storedIdentity().isEmpty()) {
       return "empty";
     }
-    return stored.startsWith(observed.substring(0, observed.indexOf(':'))) ? "eviction" : "restart";
+    String id = observed.replicationId();
+    if (!report.storedIdentity().startsWith(id)
+        || !report.storedIdentity().startsWith(":", id.length())) {
+      return "restart";
+    }
+    // A lower epoch too: Sentinels that were set up anew count from 0 again.
+    return word != null && word.epoch() != report.storedEpoch() ? "failover" : null;
   }
 
   private static Health waiting(long millis, String cause) {
+    String why =
+        switch (cause) {
+          case "eviction" -> "a client of version 0.1 saw it evict keys";
+          case "restart" -> "it restarted, failed over or got its first replica";
+          case "failover" -> "its Sentinels have failed it over";
+          default -> "it is new, or was flushed or restarted empty";
+        };
     return new Health(
-        State.RESTART_WAIT,
-        "is in its restart wait for another " + millis + " ms, because " + explain(cause));
-  }
-
-  private static String explain(String cause) {
-    return switch (cause) {
-      case "eviction" ->
-          "it evicted keys. A node that keeps evicting never votes: set maxmemory-policy to"
-              + " noeviction, or give it more memory";
-      case "restart" -> "it restarted, failed over or got its first replica";
-      default -> "it is new, or was flushed or restarted empty";
-    };
+        State.RESTART_WAIT, "is in its restart wait for another " + millis + " ms, because " + why);
   }
 }

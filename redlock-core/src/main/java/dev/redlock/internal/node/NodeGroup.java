@@ -1,5 +1,7 @@
 package dev.redlock.internal.node;
 
+import dev.redlock.NodeStatus.State;
+import dev.redlock.internal.protocol.Health;
 import dev.redlock.internal.protocol.Times;
 import java.util.HashMap;
 import java.util.Map;
@@ -36,14 +38,19 @@ public final class NodeGroup {
     return adminOnly;
   }
 
-  /** Notes a restart wait that some client needs. */
+  /** Takes note of a restart wait that a node remembers. */
   public void sawRestartWait(long millis) {
     seenRestartWaitMillis = Math.max(seenRestartWaitMillis, millis);
   }
 
-  /** Gives a server's vote to {@code node}, or returns the node that has it already. */
-  @Nullable String claimVote(String runId, String node) {
-    return nodeByRunId.putIfAbsent(runId, node);
+  /** Gives a server's vote to {@code node}. Returns the node's health if another has it already. */
+  @Nullable Health claimVote(String serverId, String node) {
+    String twin = nodeByRunId.putIfAbsent(serverId, node);
+    return twin == null
+        ? null
+        : new Health(
+            State.DUPLICATE,
+            "is the same server as " + twin + ", and a server has one vote; list each once");
   }
 
   void dropVote(String runId) {

@@ -1,24 +1,30 @@
 package dev.redlock.internal.protocol;
 
 /**
- * One try at a quorum, under an owner of its own: grant, then confirm where the nodes' tokens
- * differ, then extend for a "hold at least". It ends in a {@link Hold} or is rolled back.
+ * One try at a quorum, under an owner of its own: grant, then confirm if the nodes' tokens differ,
+ * then extend for a "hold at least" or a fixed term. It ends in a {@link Hold} or is rolled back.
  */
 final class Attempt {
-
   private final Client client;
   private final LocalQueue queue;
   private final Waiter waiter;
   private final TouchedNodes touchedNodes;
   private final long start;
+  private final long wallMicros;
   private final long ttlMillis;
+  private int spare;
+  private long lastArrival;
+  private boolean needsAllReplies;
+  private long grantsTook;
   private long token;
 
   Attempt(Client client, LocalQueue queue, Waiter waiter, int slot) {
     this.client = client;
     this.queue = queue;
     this.waiter = waiter;
-    this.touchedNodes = new TouchedNodes(client, new Holder(queue.spec(), client.newOwner(), slot));
+    this.wallMicros = client.environment().wallMicros();
+    String owner = client.newOwner(wallMicros);
+    this.touchedNodes = new TouchedNodes(client, new Holder(queue.spec(), owner, slot));
     // Noted before anything is sent, so no key can expire earlier than validity assumes.
     this.start = client.environment().nanos();
     this.ttlMillis = Math.min(client.leaseTime(), waiter.limits().atMost()) / Times.MILLI;
@@ -32,13 +38,26 @@ final class Attempt {
     return waiter;
   }
 
-  long start() {
-    return start;
+  /** How long the grant round took; 0 while it is open. */
+  long grantsTook() {
+    return grantsTook;
   }
 
-  void begin(QueuePosition position) {
+  /**
+   * Sends the grants.
+   *
+   * @param spareTokens how many tokens to reserve for waiters up to {@code lastWaiter}
+   * @param hearAll whether to wait for every node before it reports a split vote
+   */
+  void begin(QueuePosition position, int spareTokens, long lastWaiter, boolean hearAll) {
+    spare = waiter.limits().isNone() ? spareTokens : 0;
+    lastArrival = lastWaiter;
+    needsAllReplies = hearAll;
+    long hint = client.hints().next(start, wallMicros);
     touchedNodes.send(
-        new Op.Grant(holder(), ttlMillis, client.hint(), position), this::judgeGrants);
+        new Op.Grant(holder(), ttlMillis, hint, position, spare),
+        Times.validUntil(start, ttlMillis),
+        this::judgeGrants);
   }
 
   /** Undoes whatever the nodes have granted or will. Replies that come later are ignored. */
@@ -52,20 +71,31 @@ final class Attempt {
     }
     int granted = grants.count(Reply.Granted.class);
     Vote vote = grants.vote(granted);
-    if (vote == Vote.WON) {
-      chooseToken(grants);
-      return true;
-    }
-    // Lost is not yet busy: that takes a quorum of nodes that voted either way.
-    Vote turnout = grants.vote(granted + grants.count(Reply.Refused.class));
-    if (vote == Vote.PENDING || turnout == Vote.PENDING) {
+    if (vote == Vote.PENDING) {
       return false;
     }
-    touchedNodes.untouch(grants.bitsOf(Reply.Refused.class));
-    fail(
-        turnout == Vote.WON
-            ? AttemptFailure.refused(grants)
-            : AttemptFailure.unavailable("too few nodes voted", grants, true));
+    AttemptFailure failure = null;
+    if (vote == Vote.LOST) {
+      // Report "busy" only if a quorum answered. Otherwise we cannot tell whether the lock is held.
+      Vote turnout = grants.vote(granted + grants.count(Reply.Refused.class));
+      if (turnout == Vote.PENDING) {
+        return false;
+      }
+      failure =
+          turnout == Vote.WON
+              ? AttemptFailure.refused(grants)
+              : AttemptFailure.unavailable("too few nodes voted", grants, true);
+      if (needsAllReplies && !failure.settled() && grants.pendingBits() != 0) {
+        return false;
+      }
+    }
+    grantsTook = Math.max(1, client.environment().nanos() - start);
+    if (failure == null) {
+      chooseToken(grants);
+    } else {
+      touchedNodes.untouch(grants.bitsOf(Reply.Refused.class));
+      fail(failure);
+    }
     return true;
   }
 
@@ -76,16 +106,19 @@ final class Attempt {
         token = Math.max(token, grant.token());
       }
     }
-    client.sawToken(token);
+    client.hints().saw(token + spare);
     int exact = 0;
     for (int node = 0; node < grants.size(); node++) {
-      exact += grants.reply(node) instanceof Reply.Granted grant && grant.token() == token ? 1 : 0;
+      if (grants.reply(node) instanceof Reply.Granted grant) {
+        exact += grant.token() == token ? 1 : 0;
+        spare = grant.fairWaiter() ? 0 : spare;
+      }
     }
     if (grants.vote(exact) == Vote.WON) {
-      holdAtLeast(grants);
+      extend(grants);
     } else {
       touchedNodes.send(
-          new Op.Confirm(holder(), token), confirms -> judgeConfirms(grants, confirms));
+          new Op.Confirm(holder(), token, spare), 0, confirms -> judgeConfirms(grants, confirms));
     }
   }
 
@@ -104,7 +137,7 @@ final class Attempt {
     }
     Vote vote = confirms.vote(acknowledged);
     if (vote == Vote.WON) {
-      holdAtLeast(confirms);
+      extend(confirms);
     } else if (vote == Vote.LOST) {
       fail(AttemptFailure.unavailable("too few nodes confirmed the token", confirms, false));
     }
@@ -112,7 +145,7 @@ final class Attempt {
   }
 
   /** Only now, as a long key from an attempt that then failed would block the lock for nothing. */
-  private void holdAtLeast(Round last) {
+  private void extend(Round last) {
     long atLeast = waiter.limits().atLeast();
     long keepUntil = atLeast == 0 ? 0 : client.environment().nanos() + atLeast;
     long term = waiter.limits().fixedTerm() ? waiter.limits().atMost() : 0;
@@ -122,8 +155,8 @@ final class Attempt {
     }
     Renewal.send(
         touchedNodes,
-        Times.ceilMillis(Math.max(atLeast, term)),
-        token,
+        new Op.Renew(holder(), Times.ceilMillis(Math.max(atLeast, term)), token),
+        0,
         (result, round) -> {
           if (touchedNodes.isErased()) {
             return;
@@ -131,37 +164,25 @@ final class Attempt {
           if (result == Renewal.RENEWED) {
             finish(round, keepUntil);
           } else {
-            fail(
-                AttemptFailure.unavailable(
-                    "too few nodes recorded how long to hold it", round, false));
+            String why = "too few nodes recorded how long to hold it";
+            fail(AttemptFailure.unavailable(why, round, false));
           }
         });
   }
 
   private void finish(Round last, long keepUntil) {
     long now = client.environment().nanos();
-    if (now >= Times.validUntil(start, ttlMillis) - Times.margin(ttlMillis)) {
+    Grant grant = new Grant(touchedNodes, token, start, ttlMillis, spare, lastArrival);
+    if (now >= grant.validUntil() - Times.margin(ttlMillis)) {
       String why = "acquiring took " + (now - start) / Times.MILLI + " ms";
       fail(AttemptFailure.unavailable(why + " of a lease of " + ttlMillis + " ms", last, true));
       return;
     }
-    long limit = Times.plus(start, waiter.limits().atMost());
-    queue.won(
-        this,
-        new Hold(
-            client,
-            queue,
-            touchedNodes,
-            token,
-            start,
-            ttlMillis,
-            keepUntil,
-            limit,
-            waiter.limits().fixedTerm()));
+    queue.ended(this, new Hold(client, queue, grant, waiter.limits(), keepUntil), null);
   }
 
   private void fail(AttemptFailure failure) {
     rollBack();
-    queue.lost(this, failure);
+    queue.ended(this, null, failure);
   }
 }

@@ -3,34 +3,48 @@ package dev.redlock.internal.protocol;
 import dev.redlock.LockMode;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /**
- * Why an attempt failed, and what it learned for the next.
+ * Why an attempt failed, and what it learned for the next one.
  *
- * @param verdict what the caller hears if there is no further attempt
- * @param settled false where the vote may have been split, so that a quick retry can win
+ * @param verdict what the caller hears, if it is {@code settled}
+ * @param settled false if the vote may have been split, so that a quick retry can win
  * @param retry nanoseconds until enough of what stands in the way has expired
  * @param highestTicket the highest that a quorum shows
- * @param takenSlots the slots that nodes show as taken, once for each such node
+ * @param nameIndex which of a multi-lock's names is in the way
+ * @param freeSlots other slots to try, those that most nodes show as free first
+ * @param obstacles what the nodes that refused show; empty if too few nodes voted
  */
 record AttemptFailure(
-    Outcome verdict, boolean settled, long retry, long highestTicket, List<Integer> takenSlots) {
+    Round round,
+    Outcome verdict,
+    boolean settled,
+    long retry,
+    long highestTicket,
+    int nameIndex,
+    List<Integer> freeSlots,
+    Set<String> obstacles) {
 
   static AttemptFailure unavailable(String why, Round round, boolean settled) {
-    return new AttemptFailure(
-        new Outcome.Unavailable(why, round.causes()), settled, Times.FOREVER, 0, List.of());
+    Outcome verdict = new Outcome.Unavailable(why, round.causes());
+    return new AttemptFailure(round, verdict, settled, Times.FOREVER, 0, 0, List.of(), Set.of());
   }
 
   /** Reads a grant round in which a quorum voted and too few of them granted. */
   static AttemptFailure refused(Round round) {
     List<Reply.Refused> refusals = new ArrayList<>();
-    List<Integer> takenSlots = new ArrayList<>();
+    Set<String> obstacles = new HashSet<>();
     long highestTicket = 0;
     for (int node = 0; node < round.size(); node++) {
       if (round.reply(node) instanceof Reply.Refused refusal) {
         refusals.add(refusal);
-        takenSlots.addAll(refusal.takenSlots());
+        obstacles.add(refusal.holder());
         highestTicket = Math.max(highestTicket, refusal.highestTicket());
       } else if (round.reply(node) instanceof Reply.Granted grant) {
         highestTicket = Math.max(highestTicket, grant.highestTicket());
@@ -47,7 +61,7 @@ record AttemptFailure(
       }
       int count = 0;
       for (Reply.Refused other : refusals) {
-        count += other.holder().equals(refusal.holder()) && other.takenSlots().isEmpty() ? 1 : 0;
+        count += other.holder().equals(refusal.holder()) && other.freeSlots().isEmpty() ? 1 : 0;
       }
       if (count > commonestCount || commonest.holder().isEmpty()) {
         commonest = refusal;
@@ -62,13 +76,33 @@ record AttemptFailure(
             && commonest.permits() != 0
             && commonest.permits() != spec.capacity();
     return new AttemptFailure(
+        round,
         otherCapacity
             ? new Outcome.OtherCapacity(commonest.permits())
             : new Outcome.Busy(commonest.holder()),
         commonestCount + byQueue >= quorum,
         retry(refusals, quorum - round.count(Reply.Granted.class)),
         highestTicket,
-        takenSlots);
+        commonest.nameIndex(),
+        freeSlots(refusals),
+        obstacles);
+  }
+
+  /** Whether a quorum voted, so that the caller can take a ticket. */
+  boolean wasRefused() {
+    return !obstacles.isEmpty();
+  }
+
+  private static List<Integer> freeSlots(List<Reply.Refused> refusals) {
+    Map<Integer, Integer> freeOn = new LinkedHashMap<>();
+    for (Reply.Refused refusal : refusals) {
+      refusal.freeSlots().forEach(slot -> freeOn.merge(slot, 1, Integer::sum));
+    }
+    List<Integer> slots = new ArrayList<>(freeOn.keySet());
+    if (slots.size() > 1) {
+      slots.sort(Comparator.comparing(slot -> -freeOn.getOrDefault(slot, 0)));
+    }
+    return slots;
   }
 
   private static long retry(List<Reply.Refused> refusals, int missing) {

@@ -1,7 +1,9 @@
 package dev.redlock.internal.protocol;
 
 import dev.redlock.LossReason;
+import dev.redlock.NodeStatus.State;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -9,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** The protocol's entry point: one client's lines and holds on one set of nodes. */
+/** The protocol's entry point: one client's local queues and holds on one set of nodes. */
 public final class Client {
 
   private final Environment environment;
@@ -22,7 +24,11 @@ public final class Client {
   private final Set<LocalQueue> soleQueues = new LinkedHashSet<>();
   private final Map<String, LocalQueue> listeningQueues = new LinkedHashMap<>();
   private final Set<Hold> holds = new LinkedHashSet<>();
-  private long highestToken;
+  private final TokenHints hints;
+  private final Admission admission;
+  private final MultiLockGate gate;
+  private final Slots slots;
+  private long nextHealing;
   private boolean closed;
 
   /** Times are in nanoseconds. */
@@ -37,6 +43,14 @@ public final class Client {
     this.owners = owners;
     this.leaseTime = leaseTime;
     this.nodeTimeout = nodeTimeout;
+    this.hints = new TokenHints(environment, nodes);
+    this.admission = new Admission(this);
+    this.gate = new MultiLockGate(environment);
+    this.slots = new Slots(environment);
+    for (int i = 0; i < nodes.size(); i++) {
+      int node = i;
+      nodes.get(node).onChange(() -> nodeChanged(node));
+    }
   }
 
   /** How many of {@code nodes} nodes decide. */
@@ -53,18 +67,18 @@ public final class Client {
   public Waiter acquire(LockSpec spec, Limits limits, long wait, Consumer<Outcome> then) {
     LocalQueue queue;
     if (wait == 0) {
-      // It must not inherit a verdict from before its call, so it stands in a line of its own.
-      queue = new LocalQueue(this, spec);
+      // It must not inherit a verdict from before its call, so it stands in a queue of its own.
+      queue = new LocalQueue(this, spec, false);
       soleQueues.add(queue);
     } else {
-      queue = sharedQueues.computeIfAbsent(spec, key -> new LocalQueue(this, key));
+      queue = sharedQueues.computeIfAbsent(spec, key -> new LocalQueue(this, key, true));
     }
-    Waiter waiter = new Waiter(queue, limits, then);
+    Waiter waiter = new Waiter(queue, limits, wait, then);
     if (closed) {
       retire(queue);
       waiter.finish(new Outcome.Closed());
     } else {
-      queue.join(waiter, wait);
+      queue.join(waiter);
     }
     return waiter;
   }
@@ -73,7 +87,11 @@ public final class Client {
   public void wake(String message) {
     int mark = message.indexOf('#');
     if (mark >= 0) {
-      sawToken(Long.parseLong(message, mark + 1, message.length(), 10));
+      try {
+        hints.saw(Long.parseLong(message, mark + 1, message.length(), 10));
+      } catch (NumberFormatException notOurs) {
+        return;
+      }
     }
     LocalQueue queue = listeningQueues.get(mark < 0 ? message : message.substring(0, mark));
     if (queue != null) {
@@ -91,7 +109,6 @@ public final class Client {
     new Round(
             nodes,
             op,
-            null,
             round -> {
               if (round.pendingBits() == 0) {
                 then.accept(round);
@@ -117,7 +134,10 @@ public final class Client {
     return sharedQueues.isEmpty()
         && soleQueues.isEmpty()
         && listeningQueues.isEmpty()
-        && holds.isEmpty();
+        && holds.isEmpty()
+        && admission.isIdle()
+        && gate.isIdle()
+        && slots.isIdle();
   }
 
   Environment environment() {
@@ -140,34 +160,73 @@ public final class Client {
     return closed;
   }
 
-  String newOwner() {
-    return owners.newOwner(environment.wallMicros());
+  TokenHints hints() {
+    return hints;
   }
 
-  String newWaiterId(char kind) {
-    return owners.newWaiterId(kind);
+  Admission admission() {
+    return admission;
   }
 
-  /** A token that all nodes will probably accept, which saves the confirm round. */
-  long hint() {
-    return Math.max(environment.wallMicros(), highestToken + 1);
+  MultiLockGate gate() {
+    return gate;
   }
 
-  void sawToken(long token) {
-    highestToken = Math.max(highestToken, token);
+  Slots slots() {
+    return slots;
   }
 
-  /** A "busy" from the last poll no longer stands where the quorum has gone since. */
+  String newOwner(long wallMicros) {
+    return owners.newOwner(wallMicros);
+  }
+
+  String newWaiterId(LockSpec spec) {
+    return owners.newWaiterId(spec);
+  }
+
+  /** The time in which the nearest quorum answers. */
+  long roundTrip() {
+    long[] times = new long[nodes.size()];
+    for (int node = 0; node < times.length; node++) {
+      Node each = nodes.get(node);
+      times[node] = each.health().votes() ? each.roundTrip() : nodeTimeout;
+    }
+    Arrays.sort(times);
+    return Math.min(times[quorum(times.length) - 1], nodeTimeout);
+  }
+
+  /** A "busy" from the last poll no longer stands if the quorum has gone since. */
   Outcome inViewOfNodes(Outcome verdict) {
-    List<Health> health = new ArrayList<>();
     int voting = 0;
     for (Node node : nodes) {
-      health.add(node.health());
       voting += node.health().votes() ? 1 : 0;
     }
     return verdict instanceof Outcome.Busy && voting < quorum(nodes.size())
-        ? new Outcome.Unavailable("too few nodes voted", health)
+        ? unavailable("too few nodes voted")
         : verdict;
+  }
+
+  Outcome unavailable(String why) {
+    return new Outcome.Unavailable(why, nodes.stream().map(Node::health).toList());
+  }
+
+  /** Puts the holds back on a node that has lost them, or has missed their renewals. */
+  private void nodeChanged(int node) {
+    Health health = nodes.get(node).health();
+    boolean forgot = health.state() == State.RESTART_WAIT;
+    if (!forgot && !health.votes()) {
+      return;
+    }
+    // A node that comes and goes under load must not cause ever more load.
+    long now = environment.nanos();
+    boolean heal = now >= nextHealing;
+    nextHealing = heal && !holds.isEmpty() ? now + leaseTime / 3 : nextHealing;
+    for (Hold hold : holds) {
+      Renewer renewer = hold.renewer();
+      if (forgot || renewer.isFailing() || (heal && renewer.isMissingOn(node))) {
+        renewer.renewSoon();
+      }
+    }
   }
 
   void listen(String waiterId, LocalQueue queue) {

@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A lease from its grant to its end: validity, renewal, loss and release. */
+/**
+ * A lease from its grant to its end: validity, loss and release. {@link Renewer} keeps it alive.
+ */
 public final class Hold {
 
   /** Hears what happens to a hold, inside the step. It must not call back into the protocol. */
@@ -19,48 +21,35 @@ public final class Hold {
 
   private final Client client;
   private final LocalQueue queue;
-  private final TouchedNodes touchedNodes;
-  private final long token;
-  private final boolean fixedTerm;
+  private final Grant grant;
   private final Validity validity;
-  private long margin;
+  private final Renewer renewer;
+  private final boolean fixedTerm;
   private long keepUntil;
-  private long limit;
-  private volatile boolean reachesLimit;
-  private volatile long stalledAtRenewal;
+  private boolean mayHandOff;
+  private boolean handedOff;
   private boolean ended;
   private @Nullable Observer observer;
-  private Environment.@Nullable Timer timer;
 
-  Hold(
-      Client client,
-      LocalQueue queue,
-      TouchedNodes touchedNodes,
-      long token,
-      long start,
-      long ttlMillis,
-      long keepUntil,
-      long limit,
-      boolean fixedTerm) {
+  Hold(Client client, LocalQueue queue, Grant grant, Limits limits, long keepUntil) {
     this.client = client;
     this.queue = queue;
-    this.touchedNodes = touchedNodes;
-    this.token = token;
-    this.validity = new Validity(Times.validUntil(start, ttlMillis));
+    this.grant = grant;
+    this.validity = new Validity(grant.validUntil());
+    this.fixedTerm = limits.fixedTerm();
     this.keepUntil = keepUntil;
-    this.limit = limit;
-    this.fixedTerm = fixedTerm;
-    renewedAt(start, ttlMillis);
+    this.mayHandOff = grant.spare() > 0;
+    this.renewer = new Renewer(client, this, grant, validity, limits);
   }
 
   /** Where the holder stands. Any thread may ask. */
   public Holder holder() {
-    return touchedNodes.holder();
+    return grant.touchedNodes().holder();
   }
 
   /** The fencing token. Any thread may ask. */
   public long token() {
-    return token;
+    return grant.token();
   }
 
   /** Nanoseconds of validity left; once 0, always 0. Any thread may ask. */
@@ -68,9 +57,24 @@ public final class Hold {
     return validity.remaining(client.environment());
   }
 
-  /** Whether its release has been sent. */
+  /** Why validity has run out, if it has. Any thread may ask. */
+  public LossReason causeOfExpiry() {
+    return renewer.causeOfExpiry();
+  }
+
+  /** Whether the lock stays taken until its limit, unless it is released. Any thread may ask. */
+  public boolean hasFixedTerm() {
+    return fixedTerm;
+  }
+
+  /** Whether its release has been sent, or the lock has gone to the next local waiter. */
   public boolean isFreed() {
-    return touchedNodes.isErased();
+    return handedOff || grant.touchedNodes().isErased();
+  }
+
+  /** Nanoseconds for which a release would still keep the lock taken. */
+  public long atLeastLeft() {
+    return keepUntil == 0 ? 0 : Math.max(0, keepUntil - client.environment().nanos());
   }
 
   /** Sets who hears of this hold. Call it on {@link Outcome.Acquired}. */
@@ -78,7 +82,7 @@ public final class Hold {
     this.observer = observer;
   }
 
-  /** Reports the loss now, where validity has run out and no timer has noticed yet. */
+  /** Reports the loss now, if validity has run out and no timer has noticed yet. */
   public void noticeExpiry() {
     if (remaining() == 0) {
       lose(causeOfExpiry());
@@ -88,7 +92,7 @@ public final class Hold {
   /**
    * Ends the hold and frees the lock, as far as its "hold at least" allows.
    *
-   * @param done runs once a quorum has let go, or cannot
+   * @param done runs once a quorum has let go or cannot, or the next local waiter has the lock
    * @return whether it was valid until now
    */
   public boolean release(Runnable done) {
@@ -97,21 +101,15 @@ public final class Hold {
     if (!valid) {
       lose(causeOfExpiry());
     }
+    if (valid && mayHandOff && queue.handOff(this)) {
+      handedOff = true;
+      end();
+    }
     free(done);
     if (end()) {
       queue.vacated(this, true);
     }
     return valid;
-  }
-
-  /** Whether the lock stays taken until its limit, unless it is released. Any thread may ask. */
-  public boolean hasFixedTerm() {
-    return fixedTerm;
-  }
-
-  /** Nanoseconds for which a release would still keep the lock taken. */
-  public long atLeastLeft() {
-    return Math.max(0, keepUntil - client.environment().nanos());
   }
 
   /** Ends the hold and leaves the lock taken. Returns false if it was lost before that. */
@@ -133,8 +131,7 @@ public final class Hold {
   /**
    * Replaces the limits, counting from now.
    *
-   * @param then gets each node's cause where no quorum recorded them and the hold goes on; else
-   *     none
+   * @param then gets each node's cause if no quorum recorded them and the hold goes on; else none
    */
   public void changeLimits(Limits limits, Consumer<List<Health>> then) {
     noticeExpiry();
@@ -142,125 +139,72 @@ public final class Hold {
       then.accept(List.of());
       return;
     }
-    long now = client.environment().nanos();
-    keepUntil = limits.atLeast() == 0 ? 0 : now + limits.atLeast();
-    limit = Times.plus(now, limits.atMost());
-    validity.cap(limit);
-    margin = Math.min(margin, Times.margin(limits.atMost() / Times.MILLI));
-    reachesLimit = limit - now <= remaining() + margin;
-    renew(Times.ceilMillis(limits.atLeast()), then);
+    mayHandOff = false;
+    keepUntil = limits.atLeast() == 0 ? 0 : client.environment().nanos() + limits.atLeast();
+    renewer.changeLimits(limits, then);
   }
 
   /** Ends the hold and tells its holder. The keys stay, as its work may still be running. */
   public void lose(LossReason loss) {
-    if (!end()) {
-      return;
-    }
-    // The observer first: a thread that found validity closed would take that for an expiry.
-    if (observer != null) {
+    boolean first = end();
+    // The reason comes first, or a thread that finds the lease invalid would guess another.
+    if (first && observer != null) {
       observer.lost(loss);
     }
     validity.close(client.environment());
+    if (!first) {
+      return;
+    }
     if (loss == LossReason.HOLD_LIMIT) {
       // The keys expire by then, unless the limit was moved forward.
-      timer = client.environment().schedule(limit, () -> free(() -> {}));
+      renewer.atLimit(() -> free(() -> {}));
     }
     queue.vacated(this, false);
+  }
+
+  /**
+   * The hold that follows this one under the same owner and the next token, if there can be one.
+   */
+  @Nullable Hold successorFor(Waiter waiter) {
+    // A waiter who came later may know of a token that another client got after this grant began.
+    boolean reserved = waiter.arrival <= grant.lastArrival();
+    boolean fresh = client.environment().nanos() < grant.start() + client.leaseTime() / 3;
+    return reserved && fresh && waiter.limits().isNone()
+        ? new Hold(client, queue, grant.next(), Limits.NONE, 0)
+        : null;
+  }
+
+  Renewer renewer() {
+    return renewer;
+  }
+
+  boolean hasEnded() {
+    return ended;
+  }
+
+  void renewalFailed(List<Health> nodes) {
+    if (observer != null) {
+      observer.renewalFailed(nodes);
+    }
   }
 
   private boolean end() {
     boolean first = !ended;
     ended = true;
     if (first) {
-      cancelTimer();
+      renewer.cancelTimer();
     }
     return first;
   }
 
   private void free(Runnable done) {
-    cancelTimer();
-    // The line hears of a live hold's release at once, and of a lost one's from the nodes.
-    touchedNodes.erase(Times.ceilMillis(atLeastLeft()), ended ? "" : queue.queuedAs(), done);
-  }
-
-  private void renewedAt(long start, long ttlMillis) {
-    margin = Times.margin(ttlMillis);
-    stalledAtRenewal = client.environment().stalledNanos();
-    reachesLimit = limit - start <= client.leaseTime();
-    plan(reachesLimit ? Times.FOREVER : start + client.leaseTime() / 3);
-  }
-
-  /** Renews at {@code renewal}, unless the time to give up comes first. */
-  private void plan(long renewal) {
-    cancelTimer();
-    long giveUp = client.environment().nanos() + remaining() - margin;
-    timer =
-        renewal < giveUp
-            ? client.environment().schedule(renewal, () -> renew(0, causes -> {}))
-            : client.environment().schedule(giveUp, () -> lose(causeOfExpiry()));
-  }
-
-  private void renew(long keepMillis, Consumer<List<Health>> then) {
-    noticeExpiry();
-    if (ended) {
-      then.accept(List.of());
+    renewer.cancelTimer();
+    if (handedOff) {
+      done.run(); // The keys are the successor's now.
       return;
     }
-    long start = client.environment().nanos();
-    long ttlMillis = Math.max(1, Math.min(client.leaseTime(), limit - start) / Times.MILLI);
-    long limitAtStart = limit;
-    plan(Times.FOREVER);
-    Renewal.send(
-        touchedNodes,
-        Math.max(ttlMillis, fixedTerm ? Times.ceilMillis(limit - start) : keepMillis),
-        token,
-        (result, round) -> {
-          // A round from before the limits changed must not carry validity past the new ones.
-          if (!ended && limit == limitAtStart) {
-            conclude(result, round, start, ttlMillis);
-          }
-          then.accept(result == Renewal.FAILED && !ended ? round.causes() : List.of());
-        });
-  }
-
-  private void conclude(Renewal result, Round round, long start, long ttlMillis) {
-    switch (result) {
-      case RENEWED -> {
-        // After a gap in validity somebody else may have held the lock, whatever the nodes say now.
-        if (validity.extend(Times.validUntil(start, ttlMillis), client.environment())) {
-          renewedAt(start, ttlMillis);
-        } else {
-          lose(causeOfExpiry());
-        }
-      }
-      case TAKEN_OVER -> lose(remaining() == 0 ? causeOfExpiry() : LossReason.TAKEN_OVER);
-      case REVOKED -> lose(LossReason.REVOKED);
-      case FAILED -> {
-        if (observer != null) {
-          observer.renewalFailed(round.causes());
-        }
-        // Ever closer together: few tries in all, and one soon before the end.
-        long pause = Math.max((remaining() - margin) / 5, 5 * Times.MILLI);
-        plan(client.environment().nanos() + pause);
-      }
-    }
-  }
-
-  /** Why validity has run out, if it has. Any thread may ask. */
-  public LossReason causeOfExpiry() {
-    if (reachesLimit) {
-      return LossReason.HOLD_LIMIT;
-    }
-    long stalled = client.environment().stalledNanos() - stalledAtRenewal;
-    return stalled >= client.leaseTime() / 3
-        ? LossReason.PROCESS_PAUSED
-        : LossReason.QUORUM_UNAVAILABLE;
-  }
-
-  private void cancelTimer() {
-    if (timer != null) {
-      timer.cancel();
-      timer = null;
-    }
+    // The queue hears of a live hold's release at once, and of a lost one's from the nodes.
+    String waiter = ended ? "" : queue.queuedAs();
+    grant.touchedNodes().erase(Times.ceilMillis(atLeastLeft()), waiter, done);
   }
 }

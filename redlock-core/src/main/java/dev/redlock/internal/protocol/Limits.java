@@ -15,4 +15,8 @@ public record Limits(long atLeast, long atMost, boolean fixedTerm) {
   public Limits(long atLeast, long atMost) {
     this(atLeast, atMost, false);
   }
+
+  boolean isNone() {
+    return atLeast == 0 && atMost == Times.FOREVER;
+  }
 }

@@ -1,115 +1,94 @@
 package dev.redlock.internal.protocol;
 
 import dev.redlock.LockMode;
-import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One client's callers with the same claim, in arrival order. This is the only acquisition path.
+ * One client's callers who want the same thing. This is the only path to a lease.
  *
- * <p>The line works in turns. A turn is one attempt for the first waiter or, in the shared modes,
- * one each for several. Its end decides when the next begins: at once, after a jitter, on a
- * wake-up, or at the poll that backs wake-ups up.
+ * <p>The queue works in turns. A turn is one attempt for the first waiter or, in the shared modes,
+ * one each for several. Its end decides when the next begins: at once, after a random pause, on a
+ * wake-up, or at the poll that covers lost wake-ups.
  */
 final class LocalQueue {
-
-  /** How often in a row, and for how long, a lock may pass between local callers past the queue. */
-  private static final int MAX_HAND_OFFS = 32;
-
-  private static final long MAX_HAND_OFF_TIME = 8 * Times.MILLI;
-
   /** At most a third of the 3 s for which the nodes keep an entry. */
   private static final long POLL = 1000 * Times.MILLI;
 
-  private static final int MAX_SPLITS = 8;
-
-  /** Higher, as each of these retries means that somebody else got a permit. */
-  private static final int MAX_SLOT_COLLISIONS = 64;
+  /** A call with a shorter wait than this goes past a backlog of longer ones. */
+  private static final long SHORT_WAIT = 5000 * Times.MILLI;
 
   private final Client client;
   private final LockSpec spec;
-  private final Set<Waiter> waiters = new LinkedHashSet<>(2);
-  private final @Nullable Slots slots;
-  private @Nullable Tickets tickets;
+  private final Waiters waiters = new Waiters();
+  private final HandOffs handOffs = new HandOffs();
+  private final SplitVotes splitVotes = new SplitVotes();
+  private final Tickets tickets;
   private int holds;
   private String lastOwner = "";
 
-  /** What a waiter hears if its time runs out now. Without one, it joins {@link #overdue}. */
-  private @Nullable Outcome verdict;
-
-  private @Nullable List<Waiter> overdue;
-
   // The current turn.
   private int running;
+  private boolean wokenMeanwhile;
   private boolean anyWon;
-  private boolean again;
   private @Nullable AttemptFailure lastFailure;
 
   // The next turn.
   private Environment.@Nullable Timer timer;
   private int width = Integer.MAX_VALUE;
-  private int retries;
-  private int handOffs;
-  private long handOffsSince;
+  private boolean retrying;
+  private List<Integer> likelyFreeSlots = List.of();
 
-  LocalQueue(Client client, LockSpec spec) {
+  /** {@code mayWait} is false for the queue of a single call that does not wait. */
+  LocalQueue(Client client, LockSpec spec, boolean mayWait) {
     this.client = client;
     this.spec = spec;
-    this.slots = spec.mode() == LockMode.PERMIT ? new Slots(spec.capacity()) : null;
+    this.tickets = new Tickets(client, this, mayWait);
   }
 
   LockSpec spec() {
     return spec;
   }
 
+  /** The id of this queue's entry on the nodes, or empty while it has none. */
   String queuedAs() {
-    return tickets == null ? "" : tickets.queuedAs();
+    return tickets.queuedAs();
   }
 
-  boolean has(Waiter waiter) {
-    return waiters.contains(waiter);
-  }
-
-  void join(Waiter waiter, long wait) {
+  void join(Waiter waiter) {
     waiters.add(waiter);
-    if (wait == 0) {
+    if (waiter.maxWait() == 0) {
       expire(waiter);
-    } else if (wait != Times.FOREVER) {
-      long deadline = Times.plus(client.environment().nanos(), wait);
+    } else if (waiter.maxWait() != Times.FOREVER) {
+      long deadline = Times.plus(now(), waiter.maxWait());
       waiter.deadline = client.environment().schedule(deadline, () -> expire(waiter));
     }
-    if (spec.fair()) {
-      tickets().arrived(waiter);
-    }
+    tickets.arrived(waiter);
     if (spec.fair() || waiters.size() == 1) {
       wake();
     }
   }
 
-  /** Something may have changed. A wake-up during a turn causes one more. */
+  /** Something may have changed. A wake-up during a turn causes one more turn. */
   void wake() {
     if (running > 0) {
-      again = true;
+      wokenMeanwhile = true;
     } else {
       turn(false);
     }
   }
 
-  /** Ends a waiter's wait with {@code outcome}, or silently. False where it had already ended. */
+  /** Ends a wait with {@code outcome}, or silently. Returns false if it had already ended. */
   boolean dismiss(Waiter waiter, @Nullable Outcome outcome) {
-    boolean wasFirst = !waiters.isEmpty() && waiters.iterator().next() == waiter;
-    if (!waiters.remove(waiter)) {
+    boolean wasFirst = !waiters.isEmpty() && waiters.first() == waiter;
+    if (!waiters.finish(waiter, outcome)) {
       return false;
     }
-    waiter.finish(outcome);
     Attempt attempt = waiter.attempt;
     if (attempt != null) {
       attempt.rollBack();
-      finished(attempt, false);
+      ended(attempt, null, null);
     } else if (waiters.isEmpty() || (wasFirst && spec.fair())) {
       wake();
     }
@@ -117,45 +96,65 @@ final class LocalQueue {
   }
 
   void close() {
-    for (Waiter waiter : List.copyOf(waiters)) {
-      dismiss(waiter, new Outcome.Closed());
+    waiters.copy().forEach(waiter -> dismiss(waiter, new Outcome.Closed()));
+  }
+
+  /** An attempt has ended in a hold, in a failure, or in neither because its waiter has gone. */
+  void ended(Attempt attempt, @Nullable Hold hold, @Nullable AttemptFailure failure) {
+    attempt.waiter().attempt = null;
+    client.admission().ended(spec.names().size(), attempt.grantsTook());
+    if (hold == null) {
+      client.slots().putBack(attempt.holder());
+      lastFailure = failure == null ? lastFailure : failure;
+    } else {
+      holds++;
+      anyWon = true;
+      lastOwner = attempt.holder().owner();
+      handOffs.won(now());
+      client.held(hold);
+      waiters.finish(attempt.waiter(), new Outcome.Acquired(hold));
+    }
+    if (--running == 0) {
+      endTurn(attempt.grantsTook());
     }
   }
 
-  void won(Attempt attempt, Hold hold) {
-    holds++;
-    anyWon = true;
-    lastOwner = attempt.holder().owner();
-    client.held(hold);
-    if (handOffs == 0) {
-      handOffsSince = client.environment().nanos();
+  /**
+   * Gives a lock that is being released to the next waiter without a message, if that is allowed.
+   */
+  boolean handOff(Hold hold) {
+    if (running > 0 || waiters.isEmpty() || !handOffs.allowsAnother(now())) {
+      return false;
     }
-    waiters.remove(attempt.waiter());
-    attempt.waiter().finish(new Outcome.Acquired(hold));
-    finished(attempt, true);
+    Waiter next = waiters.first();
+    Hold successor = hold.successorFor(next);
+    if (successor != null) {
+      handOffs.attempt(true);
+      client.ended(hold);
+      client.held(successor);
+      waiters.finish(next, new Outcome.Acquired(successor));
+    }
+    return successor != null;
   }
 
-  void lost(Attempt attempt, AttemptFailure failure) {
-    lastFailure = failure;
-    finished(attempt, false);
-  }
-
-  /** One of the line's holds has ended. A release has just been sent, if that was the cause. */
+  /** One of the queue's holds has ended. If it was {@code released}, that has just been sent. */
   void vacated(Hold hold, boolean released) {
     holds--;
     client.ended(hold);
-    if (slots != null) {
-      slots.putBack(hold.holder().slot(), true);
+    if (spec.mode() == LockMode.PERMIT) {
+      client.slots().putBack(hold.holder());
+      likelyFreeSlots = List.of(hold.holder().slot());
     }
-    if (spec.mode() == LockMode.READ && !waiters.isEmpty()) {
-      return; // No reader waits for another.
+    if (released && running == 0 && spec.allowsHandOffs()) {
+      turn(handOffs.allowsAnother(now()));
+    } else if (spec.mode() != LockMode.READ || waiters.isEmpty()) {
+      wake(); // No reader waits for another.
     }
-    if (released && running == 0 && spec.mode() == LockMode.EXCLUSIVE && !spec.fair()) {
-      long since = client.environment().nanos() - handOffsSince;
-      turn(handOffs < MAX_HAND_OFFS && since < MAX_HAND_OFF_TIME);
-    } else {
-      wake();
-    }
+  }
+
+  /** The turn that had to wait for {@link Admission} may begin. */
+  void admitted() {
+    beginAttempts(false);
   }
 
   private void turn(boolean handOff) {
@@ -163,114 +162,104 @@ final class LocalQueue {
       timer.cancel();
       timer = null;
     }
-    again = false;
+    wokenMeanwhile = false;
     if (waiters.isEmpty() || client.isClosed()) {
       rest();
-      return;
-    }
-    if (holds >= spec.capacity() && !spec.fair()) {
+    } else if (holds >= spec.capacity() && !spec.fair()) {
       // Only a local release can help. Fair waiters go on, to take and keep their tickets.
-      leaveQueues();
-      settle(new Outcome.Busy(lastOwner));
-      if (waiters.isEmpty()) {
-        rest();
-      }
-      return;
-    }
-    handOffs = handOff ? handOffs + 1 : 0;
-    Iterator<Waiter> next = waiters.iterator();
-    Waiter waiter = next.next();
-    QueuePosition position =
-        handOff
-            ? QueuePosition.HAND_OFF
-            : tickets == null ? QueuePosition.NONE : tickets.positionFor(waiter);
-    int attempts = Math.max(1, Math.min(width, spec.capacity() - holds));
-    while (true) {
-      int slot = slots == null ? Holder.NO_SLOT : slots.take(client.environment());
-      waiter.attempt = new Attempt(client, this, waiter, slot);
-      waiter.attempt.begin(position);
-      if (++running == attempts || !next.hasNext()) {
-        return;
-      }
-      waiter = next.next();
+      tickets.leave();
+      standStill(lastOwner);
+    } else if (!tickets.passGate()) {
+      standStill("");
+    } else if (handOff
+        || retrying
+        || client.admission().request(this, waiters.first().maxWait() < SHORT_WAIT)) {
+      beginAttempts(handOff);
     }
   }
 
-  private void finished(Attempt attempt, boolean won) {
-    attempt.waiter().attempt = null;
-    if (slots != null && !won) {
-      slots.putBack(attempt.holder().slot(), false);
+  private void standStill(String holder) {
+    client.admission().withdraw(this);
+    waiters.settle(new Outcome.Busy(holder));
+    if (waiters.isEmpty()) {
+      rest();
     }
-    if (--running > 0) {
-      return;
-    }
+  }
+
+  private void beginAttempts(boolean handOff) {
+    client.admission().withdraw(this);
+    retrying = false;
+    handOffs.attempt(handOff);
+    QueuePosition position =
+        handOff ? QueuePosition.HAND_OFF : tickets.positionFor(waiters.first());
+    int spare = spec.allowsHandOffs() ? Math.min(waiters.size() - 1, handOffs.left()) : 0;
+    int attempts = Math.max(1, Math.min(width, spec.capacity() - holds));
+    Iterator<Waiter> next = waiters.iterator();
+    do {
+      Waiter waiter = next.next();
+      waiter.attempt =
+          new Attempt(client, this, waiter, client.slots().take(spec, likelyFreeSlots));
+      client.admission().began(spec.names().size());
+      waiter.attempt.begin(position, spare, waiters.arrivals(), splitVotes.needsAllReplies());
+    } while (++running < attempts && next.hasNext() && client.admission().hasRoom());
+  }
+
+  private void endTurn(long took) {
     AttemptFailure failure = lastFailure;
-    if (failure == null && anyWon) {
-      afterWin();
-    }
+    boolean won = anyWon;
     lastFailure = null;
     anyWon = false;
-    if (failure == null) {
-      turn(false);
-    } else {
-      afterFailure(failure, client.environment().nanos() - attempt.start());
+    if (failure != null) {
+      afterFailure(failure, took);
+      return;
     }
-  }
-
-  private void afterWin() {
-    retries = 0;
-    if (overdue != null) {
-      overdue.removeIf(waiter -> !has(waiter));
+    if (won) {
+      splitVotes.reset();
+      waiters.reopen(spec.mode() == LockMode.EXCLUSIVE ? new Outcome.Busy(lastOwner) : null);
+      boolean reading = spec.mode() == LockMode.READ;
+      // The readers who waited behind this one follow it under the same ticket. Later ones do not.
+      if (!(reading && width == 1)) {
+        tickets.spend();
+      }
+      width = reading ? Integer.MAX_VALUE : (int) Math.min(2L * width, Integer.MAX_VALUE);
     }
-    verdict = spec.mode() == LockMode.EXCLUSIVE ? new Outcome.Busy(lastOwner) : null;
-    boolean reading = spec.mode() == LockMode.READ;
-    // The readers who waited behind this one follow it under the same ticket. Later ones do not.
-    if (tickets != null && !(reading && width == 1)) {
-      tickets.spend();
-    }
-    width = reading ? Integer.MAX_VALUE : (int) Math.min(2L * width, Integer.MAX_VALUE);
+    turn(false);
   }
 
   private void afterFailure(AttemptFailure failure, long took) {
     width = 1;
-    if (slots != null) {
-      slots.learn(failure.takenSlots());
-    }
-    boolean collided = !failure.takenSlots().isEmpty();
-    if (!failure.settled() && retries < (collided ? MAX_SLOT_COLLISIONS : MAX_SPLITS)) {
-      retries++;
-      long spread = Math.min(Math.max(took, Times.MILLI), 20 * Times.MILLI);
-      again |= collided && retries == 1;
-      nextTurnIn(client.environment().random(2 * spread * Math.min(retries, MAX_SPLITS)));
+    likelyFreeSlots = failure.freeSlots();
+    if (splitVotes.retries(failure)) {
+      if (splitVotes.needsTicket(failure)) {
+        tickets.take(failure);
+      }
+      retrying = true;
+      nextTurnIn(splitVotes.pause(client, failure, took));
       return;
     }
-    if (failure.settled()) {
-      retries = 0;
+    Outcome verdict = splitVotes.verdict(failure);
+    if (verdict instanceof Outcome.OtherCapacity) {
+      waiters.forEach(waiters::markOverdue);
     }
-    if (failure.verdict() instanceof Outcome.OtherCapacity) {
-      overdue = new ArrayList<>(waiters);
-    }
-    settle(failure.verdict());
+    waiters.settle(verdict);
     if (waiters.isEmpty()) {
       turn(false);
-    } else if (failure.verdict() instanceof Outcome.Busy) {
-      again |= tickets().take(failure.highestTicket());
+    } else if (failure.wasRefused()) {
+      wokenMeanwhile |= tickets.take(failure);
       nextTurnIn(Math.min(failure.retry(), jittered(POLL)));
     } else {
       // A waiter that cannot win must not hold up those who reach more nodes than it does.
-      leaveQueues();
-      if (tickets != null) {
-        tickets.forgetGone();
-      }
+      tickets.leaveNodes();
+      tickets.forgetGone(waiters);
       nextTurnIn(jittered(Math.min(client.nodeTimeout() / 2, POLL)));
     }
   }
 
   private void nextTurnIn(long pause) {
-    if (again || waiters.isEmpty()) {
+    if (wokenMeanwhile || pause == 0 || waiters.isEmpty()) {
       turn(false);
     } else {
-      timer = client.environment().schedule(client.environment().nanos() + pause, this::wake);
+      timer = client.environment().schedule(now() + pause, this::wake);
     }
   }
 
@@ -279,52 +268,31 @@ final class LocalQueue {
   }
 
   private void expire(Waiter waiter) {
+    Outcome verdict = waiters.verdict();
     if (verdict != null) {
       dismiss(waiter, client.inViewOfNodes(verdict));
-      return;
-    }
-    if (overdue == null) {
-      overdue = new ArrayList<>();
-    }
-    overdue.add(waiter);
-  }
-
-  /** Call it between turns only, when no waiter has an attempt. */
-  private void settle(Outcome outcome) {
-    verdict = outcome;
-    if (overdue != null) {
-      for (Waiter waiter : overdue) {
-        if (waiters.remove(waiter)) {
-          waiter.finish(outcome);
-        }
-      }
-      overdue = null;
+    } else if (waiter.maxWait() >= client.nodeTimeout() && client.admission().isWaiting(this)) {
+      dismiss(
+          waiter, client.unavailable("its turn did not come, behind this client's other calls"));
+    } else {
+      waiters.markOverdue(waiter); // However short the wait, a first attempt runs to its end.
     }
   }
 
   /** Nobody waits, so whoever comes next starts afresh. */
   private void rest() {
-    leaveQueues();
-    tickets = null;
-    verdict = null;
-    overdue = null;
-    retries = 0;
+    client.admission().withdraw(this);
+    tickets.reset();
+    waiters.reopen(null);
+    splitVotes.reset();
+    retrying = false;
     width = Integer.MAX_VALUE;
     if (holds == 0) {
       client.retire(this);
     }
   }
 
-  private void leaveQueues() {
-    if (tickets != null) {
-      tickets.leave();
-    }
-  }
-
-  private Tickets tickets() {
-    if (tickets == null) {
-      tickets = new Tickets(client, this);
-    }
-    return tickets;
+  private long now() {
+    return client.environment().nanos();
   }
 }

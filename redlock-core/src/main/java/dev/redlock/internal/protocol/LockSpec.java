@@ -4,7 +4,7 @@ import dev.redlock.LockMode;
 import java.util.List;
 
 /**
- * What a caller wants to hold. Callers of one client with equal claims wait in one line.
+ * What a caller wants to hold. Callers of one client with equal specs wait in one local queue.
  *
  * @param names sorted and distinct; more than one only in exclusive mode
  * @param capacity how many may hold it at once
@@ -30,6 +30,11 @@ public record LockSpec(List<String> names, LockMode mode, int capacity, boolean 
   /** One of a semaphore's permits. */
   public static LockSpec permit(String name, int permits) {
     return new LockSpec(List.of(name), LockMode.PERMIT, permits, false);
+  }
+
+  /** Whether the lock may go from one local caller straight to the next. */
+  boolean allowsHandOffs() {
+    return mode == LockMode.EXCLUSIVE && !fair;
   }
 
   // The generated methods cost tens of milliseconds to link, which a short-lived process feels.

@@ -11,6 +11,11 @@ public sealed interface Op {
     return this instanceof Grant || this instanceof Confirm || this instanceof Renew;
   }
 
+  /** Whether others wait for it, so that it is sent again if it may not have arrived. */
+  default boolean isExit() {
+    return this instanceof Release || this instanceof Leave;
+  }
+
   /** An operation on behalf of one owner. */
   sealed interface Owned extends Op {
     /** Where the owner stands. */
@@ -22,19 +27,28 @@ public sealed interface Op {
     }
   }
 
-  /** Take the seat if it is free and the queue admits the caller; answer with a token. */
-  record Grant(Holder holder, long ttl, long hint, QueuePosition position) implements Owned {}
+  /**
+   * Take the lock if it is free and the queue admits the caller. Answer with a token, and reserve
+   * {@code spare} more above it.
+   */
+  record Grant(Holder holder, long ttl, long hint, QueuePosition position, int spare)
+      implements Owned {
+    /** A grant that reserves nothing. */
+    public Grant(Holder holder, long ttl, long hint, QueuePosition position) {
+      this(holder, ttl, hint, position, 0);
+    }
+  }
 
-  /** Raise the counters to {@code token}, if the owner still has its seat. */
-  record Confirm(Holder holder, long token) implements Owned {}
+  /** Raise the counters to {@code token + spare}, if the owner still holds the lock. */
+  record Confirm(Holder holder, long token, int spare) implements Owned {}
 
-  /** Make the seat last for {@code ttl} at least, re-creating it where it is free. */
+  /** Make the hold last for {@code ttl} at least, and re-create it if the lock is free. */
   record Renew(Holder holder, long ttl, long token) implements Owned {}
 
-  /** Free the seat, at once or after {@code keep}. Wake only those ahead of {@code waiter}. */
+  /** Free the lock, at once or after {@code keep}. Wake only those ahead of {@code waiter}. */
   record Release(Holder holder, long keep, String waiter) implements Owned {}
 
-  /** Refuse the owner's renewals, and free its seat within {@code ttl}. */
+  /** Refuse the owner's renewals, and end its hold within {@code ttl}. */
   record Revoke(Holder holder, long ttl) implements Owned {}
 
   /** Remove a waiter's entries. */

@@ -35,7 +35,13 @@ public final class Owners {
     return prefix + Long.toString(++serial, RADIX) + '/' + Long.toString(wallMicros / 1000, RADIX);
   }
 
-  String newWaiterId(char kind) {
+  String newWaiterId(LockSpec spec) {
+    char kind =
+        switch (spec.mode()) {
+          case EXCLUSIVE -> spec.fair() ? 'f' : 'x';
+          case READ -> 'r';
+          case PERMIT -> 'p';
+        };
     return kind + clientId + Long.toString(++serial, RADIX);
   }
 

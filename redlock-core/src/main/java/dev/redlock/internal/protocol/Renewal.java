@@ -11,9 +11,10 @@ enum Renewal {
   FAILED;
 
   static void send(
-      TouchedNodes touchedNodes, long ttlMillis, long token, BiConsumer<Renewal, Round> then) {
+      TouchedNodes touchedNodes, Op.Renew op, long validUntil, BiConsumer<Renewal, Round> then) {
     touchedNodes.send(
-        new Op.Renew(touchedNodes.holder(), ttlMillis, token),
+        op,
+        validUntil,
         round -> {
           Renewal result = judge(round);
           if (result != null) {

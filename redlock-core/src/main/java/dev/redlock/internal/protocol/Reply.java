@@ -5,8 +5,16 @@ import java.util.List;
 /** One node's answer to one operation. Times are in milliseconds, and negative for "never". */
 public sealed interface Reply {
 
-  /** A grant. {@code highestTicket} is known only where the caller was queued. */
-  record Granted(long token, long highestTicket) implements Reply {}
+  /** The one instance that is needed. */
+  Reply DONE = new Done();
+
+  /**
+   * A grant.
+   *
+   * @param highestTicket known only if the caller was queued
+   * @param fairWaiter whether one may be queued; known only if spare tokens were asked for
+   */
+  record Granted(long token, long highestTicket, boolean fairWaiter) implements Reply {}
 
   /** Any other operation took effect. */
   record Done() implements Reply {}
@@ -14,13 +22,19 @@ public sealed interface Reply {
   /**
    * Somebody else stands in the way.
    *
-   * @param holder what stands there; empty where the queue is the cause
+   * @param holder what stands there; empty if the queue is the cause
    * @param permits the size of the semaphore that fills the key, or 0
    * @param retry when the cause expires
-   * @param takenSlots where only the chosen slot is the cause, all that are taken
+   * @param nameIndex which of the names it stands on
+   * @param freeSlots some other slots that are free, if only the chosen slot is the cause
    */
   record Refused(
-      String holder, int permits, long retry, long highestTicket, List<Integer> takenSlots)
+      String holder,
+      int permits,
+      long retry,
+      long highestTicket,
+      int nameIndex,
+      List<Integer> freeSlots)
       implements Reply {}
 
   /** A revocation was recorded, and its owner does not hold the lock on this node. */
@@ -35,6 +49,9 @@ public sealed interface Reply {
   /** No usable answer. The operation may or may not have taken effect. */
   record Failed(Health cause) implements Reply {}
 
-  /** A holder as a node shows it. {@code token} is 0 for another kind of client. */
-  record Occupant(Holder holder, long token, long timeLeft) {}
+  /**
+   * A holder as a node shows it. {@code token} is 0 for another kind of client. It is {@code kept}
+   * if the holder has gone and the lock only stays taken.
+   */
+  record Occupant(Holder holder, long token, long timeLeft, boolean kept) {}
 }

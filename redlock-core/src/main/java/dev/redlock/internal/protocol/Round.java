@@ -12,16 +12,24 @@ public final class Round {
   private final List<? extends Node> nodes;
   private final @Nullable Reply[] replies;
   private final @Nullable TouchedNodes touchedNodes;
+  private final long validUntil;
   private final Predicate<Round> judge;
   private int pending; // a bit for each node
   private boolean decided;
 
-  /** {@code judge} sees the round after each reply, until it returns true. */
+  /** A round of no owner. {@code judge} sees it after each reply, until it returns true. */
+  Round(List<? extends Node> nodes, Op op, Predicate<Round> judge) {
+    this(nodes, op, null, 0, judge);
+  }
+
+  /** A round of an owner, for whom each yes keeps others out until {@code validUntil}. */
   Round(
       List<? extends Node> nodes,
       Op op,
       @Nullable TouchedNodes touchedNodes,
+      long validUntil,
       Predicate<Round> judge) {
+    this.validUntil = validUntil;
     this.op = op;
     this.nodes = nodes;
     this.replies = new Reply[nodes.size()];
@@ -70,8 +78,24 @@ public final class Round {
     if (isPending(node)) {
       pending &= ~(1 << node);
       replies[node] = reply;
+      if (touchedNodes != null && (reply instanceof Reply.Granted || reply instanceof Reply.Done)) {
+        touchedNodes.counted(node, validUntil);
+      }
       decided = decided || judge.test(this);
     }
+  }
+
+  /**
+   * Takes the renewal of a node in its restart wait. That counts only if the node has kept others
+   * out without a gap: until it forgot, it had this holder's key, and since then it has granted to
+   * nobody.
+   *
+   * @param predecessorCountsUntil until when others may still win votes from the node's last server
+   */
+  public void renewedWhileWaiting(int node, long predecessorCountsUntil, Health otherwise) {
+    boolean noGap =
+        touchedNodes != null && touchedNodes.keepsOthersOut(node, predecessorCountsUntil);
+    answer(node, noGap ? Reply.DONE : new Reply.Failed(otherwise));
   }
 
   /** A node's reply, if it has come. */

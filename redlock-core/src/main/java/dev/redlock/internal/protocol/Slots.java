@@ -1,58 +1,61 @@
 package dev.redlock.internal.protocol;
 
-import java.util.BitSet;
+import dev.redlock.LockMode;
+import java.util.HashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
 /**
- * Chooses a semaphore's slots. Each slot is a lock of its own, since counting holders on each node
- * is unsafe: with 2 permits and 3 nodes, three clients can each win a pair of nodes.
+ * Chooses the slots of one client's semaphores, so that its own callers do not collide. Each slot
+ * is a lock of its own, since counting holders on each node is unsafe: with 2 permits and 3 nodes,
+ * three clients can each win a pair of nodes.
  */
 final class Slots {
+  private final Environment environment;
 
-  private final int count;
-  private final BitSet ours = new BitSet();
-  private int lastFreed = Holder.NO_SLOT;
+  /** For each semaphore, how many of our holds and attempts use each slot. */
+  private final Map<LockSpec, Map<Integer, Integer>> inUse = new HashMap<>();
 
-  /** On how many nodes each slot was taken in the last refused attempt. */
-  private byte @Nullable [] takenOn;
-
-  Slots(int count) {
-    this.count = count;
+  Slots(Environment environment) {
+    this.environment = environment;
   }
 
-  /** The slot that is likeliest to be free. Call it only while some slot is not ours. */
-  int take(Environment environment) {
-    int from = lastFreed != Holder.NO_SLOT ? lastFreed : (int) environment.random(count);
-    lastFreed = Holder.NO_SLOT;
-    int best = Holder.NO_SLOT;
-    int bestTakenOn = Integer.MAX_VALUE;
-    for (int i = 0; i < count && bestTakenOn > 0; i++) {
-      int slot = (from + i) % count;
-      int nodes = takenOn == null ? 0 : takenOn[slot];
-      if (!ours.get(slot) && nodes < bestTakenOn) {
-        best = slot;
-        bestTakenOn = nodes;
+  /** The first of {@code likelyFree} that we do not use, or else any. */
+  int take(LockSpec spec, List<Integer> likelyFree) {
+    if (spec.mode() != LockMode.PERMIT) {
+      return Holder.NO_SLOT;
+    }
+    Map<Integer, Integer> ours = inUse.computeIfAbsent(spec, key -> new HashMap<>());
+    int slot = choose(ours, spec.capacity(), likelyFree);
+    ours.merge(slot, 1, Integer::sum);
+    return slot;
+  }
+
+  void putBack(Holder holder) {
+    Map<Integer, Integer> ours = holder.slot() == Holder.NO_SLOT ? null : inUse.get(holder.spec());
+    if (ours != null) {
+      ours.computeIfPresent(holder.slot(), (slot, users) -> users == 1 ? null : users - 1);
+      if (ours.isEmpty()) {
+        inUse.remove(holder.spec());
       }
     }
-    ours.set(best);
-    return best;
   }
 
-  void putBack(int slot, boolean free) {
-    ours.clear(slot);
-    if (free) {
-      lastFreed = slot;
-      takenOn = null;
-    }
+  boolean isIdle() {
+    return inUse.isEmpty();
   }
 
-  void learn(List<Integer> takenSlots) {
-    takenOn = takenSlots.isEmpty() ? null : new byte[count];
-    if (takenOn != null) {
-      for (int slot : takenSlots) {
-        takenOn[slot]++;
+  private int choose(Map<Integer, Integer> ours, int capacity, List<Integer> likelyFree) {
+    for (int slot : likelyFree) {
+      if (!ours.containsKey(slot)) {
+        return slot;
       }
     }
+    int slot = (int) environment.random(capacity);
+    // If we use them all, any will do: the nodes then say whether the semaphore is full.
+    while (ours.size() < capacity && ours.containsKey(slot)) {
+      slot = (slot + 1) % capacity;
+    }
+    return slot;
   }
 }

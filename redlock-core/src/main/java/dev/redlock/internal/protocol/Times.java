@@ -9,6 +9,9 @@ public final class Times {
   /** A wait or a limit that never ends. */
   public static final long FOREVER = Long.MAX_VALUE;
 
+  /** How long the word of Sentinels or of a Cluster on a node's primary is good for. */
+  public static final long ENDORSEMENT = 2000 * MILLI;
+
   private Times() {}
 
   /** How far clocks may part over {@code span}: 1%, and 2 ms for the nodes' rounding. */

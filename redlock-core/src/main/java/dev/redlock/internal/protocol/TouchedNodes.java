@@ -4,16 +4,19 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The nodes on which one owner may stand. Every node that an operation left for gets the release,
- * whether or not it answered. An operation that has not left by then never does, so a node that
- * lags or is frozen is spared both.
+ * What one owner has on each node.
+ *
+ * <p>Every node that an operation left for gets the release, whether or not it answered. An
+ * operation that has not left by then never does, so a node that lags or is frozen is spared both.
  */
 final class TouchedNodes {
-
   private final Client client;
   private final Holder holder;
   private int touched; // a bit for each node
   private boolean erased;
+
+  /** Until when each node is known to keep others out, even if it loses its data meanwhile. */
+  private final long[] keepsOthersOutUntil;
 
   /** A grant that carries a queue entry, and so goes out even after its owner has let go. */
   private @Nullable Round queuedGrant;
@@ -21,18 +24,20 @@ final class TouchedNodes {
   TouchedNodes(Client client, Holder holder) {
     this.client = client;
     this.holder = holder;
+    this.keepsOthersOutUntil = new long[client.nodes().size()];
   }
 
   Holder holder() {
     return holder;
   }
 
-  Round send(Op op, Predicate<Round> judge) {
-    Round round = new Round(client.nodes(), op, this, judge);
+  /** Sends {@code op}. Each node whose yes is counted keeps others out until {@code validUntil}. */
+  void send(Op op, long validUntil, Predicate<Round> judge) {
+    Round round = new Round(client.nodes(), op, this, validUntil, judge);
     if (op instanceof Op.Grant grant && grant.position().queued()) {
       queuedGrant = round;
     }
-    return round.sendToAll();
+    round.sendToAll();
   }
 
   void touch(int node) {
@@ -42,6 +47,15 @@ final class TouchedNodes {
   /** Spares nodes that refused the grant, while no renewal can have re-created it there. */
   void untouch(int nodeBits) {
     touched &= ~nodeBits;
+  }
+
+  void counted(int node, long validUntil) {
+    keepsOthersOutUntil[node] = Math.max(keepsOthersOutUntil[node], validUntil);
+  }
+
+  /** Whether the node is known to keep others out both now and at {@code time}. */
+  boolean keepsOthersOut(int node, long time) {
+    return Math.max(client.environment().nanos(), time) < keepsOthersOutUntil[node];
   }
 
   boolean isErased() {
@@ -65,7 +79,6 @@ final class TouchedNodes {
           }
           return over;
         };
-    new Round(client.nodes(), new Op.Release(holder, keepMillis, waiter), null, judge)
-        .sendTo(targets);
+    new Round(client.nodes(), new Op.Release(holder, keepMillis, waiter), judge).sendTo(targets);
   }
 }

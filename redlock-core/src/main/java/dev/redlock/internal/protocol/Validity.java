@@ -29,7 +29,12 @@ final class Validity {
     }
   }
 
-  /** Moves the end to {@code later}, but never earlier. False where it was already over. */
+  /** When it ends; negative once it is closed. */
+  long end() {
+    return end.get();
+  }
+
+  /** Moves the end to {@code later}, but never earlier. Returns false if it was already over. */
   boolean extend(long later, Environment environment) {
     long seen = end.get();
     return environment.nanos() < seen && end.compareAndSet(seen, Math.max(seen, later));
@@ -39,7 +44,7 @@ final class Validity {
     end.accumulateAndGet(latest, Math::min);
   }
 
-  /** Ends it now. True where it had lasted until now. */
+  /** Ends it now. Returns true if it had lasted until now. */
   boolean close(Environment environment) {
     return end.getAndSet(OVER) > environment.nanos();
   }

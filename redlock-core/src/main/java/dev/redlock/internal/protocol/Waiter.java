@@ -5,10 +5,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One caller's acquisition, from its arrival to its outcome. */
 public final class Waiter {
-
   private final LocalQueue queue;
   private final Limits limits;
+  private final long wait;
   private final Consumer<Outcome> then;
+
+  /** Its number among the arrivals of its queue. */
+  long arrival;
 
   /** A fair waiter's own ticket, or 0. */
   long ticket;
@@ -16,19 +19,25 @@ public final class Waiter {
   @Nullable Attempt attempt;
   Environment.@Nullable Timer deadline;
 
-  Waiter(LocalQueue queue, Limits limits, Consumer<Outcome> then) {
+  Waiter(LocalQueue queue, Limits limits, long wait, Consumer<Outcome> then) {
     this.queue = queue;
     this.limits = limits;
+    this.wait = wait;
     this.then = then;
   }
 
-  /** Withdraws, leaving nothing held or queued. False where the outcome was already given. */
+  /** Withdraws, leaving nothing held or queued. Returns false if the outcome was already given. */
   public boolean cancel() {
     return queue.dismiss(this, null);
   }
 
   Limits limits() {
     return limits;
+  }
+
+  /** How long it may wait in all, in nanoseconds. */
+  long maxWait() {
+    return wait;
   }
 
   void finish(@Nullable Outcome outcome) {

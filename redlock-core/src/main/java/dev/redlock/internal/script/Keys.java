@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
+import java.util.List;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -15,13 +16,20 @@ public final class Keys {
 
   private static final int COUNTERS = 16_384;
 
+  private static final byte[] QUEUE = suffix("queue");
+  private static final byte[] ALIVE = suffix("alive");
+  private static final List<byte[]> OTHER_HELPERS =
+      List.of(suffix("fair"), suffix("seats"), suffix("expiries"));
+
   private final byte[] prefix;
   private final byte[] state;
+  private final byte[] revoked;
 
   /** The keys under {@code prefix}. */
   public Keys(String prefix) {
     this.prefix = prefix.getBytes(UTF_8);
     this.state = internal("state");
+    this.revoked = internal("revoked");
   }
 
   /** The node's state hash. */
@@ -36,9 +44,37 @@ public final class Keys {
 
   /** A lock's key. */
   public byte[] lock(byte[] name) {
-    byte[] key = Arrays.copyOf(prefix, prefix.length + name.length);
-    System.arraycopy(name, 0, key, prefix.length, name.length);
-    return key;
+    return join(prefix, name);
+  }
+
+  /** An HSCAN pattern for the records in the state hash. */
+  public static byte[] recordPattern() {
+    return new byte[] {MARK, '*'};
+  }
+
+  /** The name that a field of the state hash records a hold of, or null if it does not. */
+  public @Nullable String nameOfRecord(byte[] field) {
+    return field.length > 1 + prefix.length
+        ? nameOf(Arrays.copyOfRange(field, 1, field.length))
+        : null;
+  }
+
+  byte[] revoked() {
+    return revoked;
+  }
+
+  static byte[] queue(byte[] key) {
+    return join(key, QUEUE);
+  }
+
+  /**
+   * Adds a lock's other helper keys: {@code all}, or the one that an uncontended mutex may touch.
+   */
+  static void addHelpers(byte[] key, boolean all, List<byte[]> out) {
+    out.add(join(key, ALIVE));
+    if (all) {
+      OTHER_HELPERS.forEach(suffix -> out.add(join(key, suffix)));
+    }
   }
 
   /** A SCAN pattern for everything under the prefix, which stays plain text in it. */
@@ -68,8 +104,18 @@ public final class Keys {
   }
 
   private byte[] internal(String name) {
-    byte[] key = lock((' ' + name).getBytes(UTF_8));
-    key[prefix.length] = MARK;
-    return key;
+    return lock(suffix(name));
+  }
+
+  private static byte[] suffix(String role) {
+    byte[] suffix = (' ' + role).getBytes(UTF_8);
+    suffix[0] = MARK;
+    return suffix;
+  }
+
+  private static byte[] join(byte[] first, byte[] second) {
+    byte[] both = Arrays.copyOf(first, first.length + second.length);
+    System.arraycopy(second, 0, both, first.length, second.length);
+    return both;
   }
 }

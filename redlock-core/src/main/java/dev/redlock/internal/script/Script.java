@@ -2,6 +2,7 @@ package dev.redlock.internal.script;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.redlock.internal.protocol.Times;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,11 +19,27 @@ public final class Script {
   /** Every command that a client and its script run, as the rules of an ACL user. */
   public static final String ACL_COMMANDS =
       "+eval +evalsha +info +time +select +ping +subscribe +publish +scan +exists +mget +set +del"
-          + " +pttl +pexpire +pexpireat +hget +hmget +hkeys +hset +hdel +zadd +zrem +zcard +zscore"
+          + " +pttl +pexpire +hget +hmget +hscan +hset +hdel +zadd +zrem +zcard +zscore"
           + " +zrange +zrangebyscore +zremrangebyscore";
 
+  private static final String CONSTANTS =
+      "local FORMAT, ENDORSEMENT_MILLIS = '1', " + Times.ENDORSEMENT / Times.MILLI + "\n";
+
   static final byte[] SOURCE =
-      join(List.of("state", "keys", "seats", "queue", "upkeep", "locking", "batch"));
+      join(
+          List.of(
+              "prelude",
+              "state",
+              "changes",
+              "holds",
+              "seat-records",
+              "seats",
+              "queue",
+              "locking",
+              "upkeep",
+              "inspect",
+              "sweep",
+              "batch"));
 
   private Script() {}
 
@@ -32,6 +49,8 @@ public final class Script {
 
   private static byte[] join(List<String> parts) {
     ByteArrayOutputStream source = new ByteArrayOutputStream();
+    source.writeBytes(ReplyCode.luaDefinitions().getBytes(UTF_8));
+    source.writeBytes(CONSTANTS.getBytes(UTF_8));
     for (String part : parts) {
       try (InputStream in = Script.class.getResourceAsStream(part + ".lua")) {
         Objects.requireNonNull(in, part).transferTo(source);

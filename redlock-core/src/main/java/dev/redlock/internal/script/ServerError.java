@@ -27,6 +27,11 @@ public record ServerError(String message) {
     if (lower.startsWith("format ")) {
       return new Health(State.UNSUPPORTED, message.substring(7) + ", which needs a newer client");
     }
+    if (isSlotElsewhere() || isSlotUnavailable()) {
+      return new Health(
+          State.FAILING,
+          "cannot vote while its slot moves or its Cluster is down (" + message + ")");
+    }
     if (lower.contains("oom ")) {
       return new Health(
           State.FAILING, "is out of memory; free some or raise maxmemory (" + message + ")");
@@ -34,6 +39,19 @@ public record ServerError(String message) {
     return new Health(State.FAILING, "answers with an error: " + message);
   }
 
+  /** Whether another member of a Cluster has the node's slot now. */
+  public boolean isSlotElsewhere() {
+    return message.startsWith("MOVED ");
+  }
+
+  /** Whether a Cluster cannot serve the node's slot for now. */
+  public boolean isSlotUnavailable() {
+    return message.startsWith("ASK ")
+        || message.startsWith("TRYAGAIN")
+        || message.startsWith("CLUSTERDOWN");
+  }
+
+  /** Whether the call did not run, and must be sent again with the script's source. */
   public boolean lacksScript() {
     return message.startsWith("NOSCRIPT");
   }

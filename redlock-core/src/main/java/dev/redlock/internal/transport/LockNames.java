@@ -29,7 +29,28 @@ public final class LockNames {
           }
         }
       } while (!cursor.equals("0"));
+      scanRecords(session, keys, names);
     }
     return names;
+  }
+
+  /** Adds the names whose keys were evicted. A user who may not run HSCAN sees only the keys. */
+  private static void scanRecords(Session session, Keys keys, Set<String> names)
+      throws NodeException {
+    String cursor = "0";
+    while (session.ask("HSCAN", keys.state(), cursor, "MATCH", Keys.recordPattern(), "COUNT", 1000)
+        instanceof List<?> page) {
+      List<?> fieldsAndValues = (List<?>) page.get(1);
+      for (int i = 0; i < fieldsAndValues.size(); i += 2) {
+        String name = keys.nameOfRecord((byte[]) fieldsAndValues.get(i));
+        if (name != null) {
+          names.add(name);
+        }
+      }
+      cursor = new String((byte[]) page.get(0), UTF_8);
+      if (cursor.equals("0")) {
+        return;
+      }
+    }
   }
 }

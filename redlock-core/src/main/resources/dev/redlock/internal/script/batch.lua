@@ -1,61 +1,142 @@
--- Runs the batch. The script ends here.
+-- Runs the batch.
 --
--- An operation in ARGV is a header, "name keys arguments", and then its arguments. Its function
--- takes its first and last index in KEYS, the position before its first counter name, and those
--- arguments. It replies with a token, a code, or a list that starts with a code: 0 done, -1 not
--- voting, -2 revoked, -3 granted, -4 refused, -5 seen, -6 failed.
+-- KEYS: the state hash; the set of revoked owners; the lock keys of every operation, in order; as
+--       many queue keys; then the other helper keys, which are only declared here.
+-- ARGV: the client's restart wait (ms); an identity to adopt (see state.lua); the count of lock
+--       keys; a letter for each operation; a count; that many counter names (one for each key of a
+--       grant or confirm); then the operations' arguments.
 --
--- The script's reply is the stored identity, the restart wait (ms), the node's time (us), the time
--- until it votes (us), why it waits, why a write of its own failed, and the operations'.
+-- The letters g and r stand for the grant and release of one uncontended mutex, with two arguments
+-- and one. With the letter o, a header, "name keys arguments", comes before the arguments. A final
+-- s asks for a sweep.
+--
+-- An operation's function takes its first and last index in KEYS, the position before its first
+-- counter name, and its arguments. It replies with a token, a code, or a list that starts with a code.
+--
+-- The script's reply is the stored identity and epoch, the restart wait (ms), the node's time (us),
+-- the time until it votes (us), why it waits, why it refuses writes, how many records it swept, and
+-- the operations' replies.
 
-local reply = {
-  identity or '', wait, now, voteAt > now and voteAt - now or 0,
-  not voting and call('HGET', KEYS[1], 'cause') or '',
-  updated and '' or stateFailure.err or stateFailure,
+local ARGV = ARGV
+local stateKey, revokedKey = KEYS[1], KEYS[2]
+local keyCount, letters, counterCount = tonumber(ARGV[3]), ARGV[4], tonumber(ARGV[5])
+local time = call('TIME')
+local now = time[1] * 1000000 + time[2]
+local nowMs = (now - now % 1000) / 1000
+
+local fields = { 'format', 'identity', 'wait', 'voteAt', 'floor', 'epoch', 'settledAt', unpack(ARGV, 6, 5 + counterCount) }
+local beforeCounters, beforeRecords = 7, 7 + counterCount
+for i = 1, keyCount do fields[beforeRecords + i] = '\255' .. KEYS[2 + i] end
+local stored = call('HMGET', stateKey, unpack(fields))
+if stored[1] and stored[1] ~= FORMAT then
+  return redis.error_reply('FORMAT holds lock data of format ' .. stored[1])
+end
+
+-- This write changes nothing, and shows whether the server takes writes. A server that is out of
+-- memory takes them from a script that has already written, so releases and renewals still work.
+local trial = redis.pcall('ZADD', revokedKey, 'XX', '0', '')
+local writeError = type(trial) == 'table' and trial.err
+local writable = not writeError or writeError:find('OOM', 1, true) and call('ZREM', revokedKey, '')
+local failure = writeError and { FAILED, writeError }
+
+local told = tonumber(ARGV[1])
+local identity, epoch, wait, voteAt, floor =
+  restartWait(stateKey, stored, now, writable and told or 0, writable and ARGV[2] or '')
+local voting = identity and now >= voteAt
+
+-- Two commands serve the whole batch. It is uncontended if none of its keys has a queue or is of
+-- another type, and then no operation needs to ask.
+local values, records, uncontended = {}, {}, true
+if keyCount > 0 then
+  local found, strings = call('MGET', unpack(KEYS, 3, 2 + keyCount)), 0
+  for i = 1, keyCount do
+    local value, record = found[i], stored[beforeRecords + i]
+    if value then values[KEYS[2 + i]], strings = value, strings + 1 end
+    if record then records[KEYS[2 + i]] = record end
+  end
+  uncontended = call('EXISTS', unpack(KEYS, 3, 2 + 2 * keyCount)) == strings
+end
+
+local changed, write, save = changesTo(stateKey)
+
+-- A position counts in the list of counter names.
+local tokens = {
+  counter = function(position)
+    return tonumber(changed[ARGV[5 + position]] or stored[beforeCounters + position]) or 0
+  end,
+  raise = function(position, tokenText) write(ARGV[5 + position], tokenText) end,
 }
 
-local shapes, size = {}, #reply
-local position, lastPosition, first, counters = 4 + counterCount, #ARGV, 2, 0
-local pcall, unpack = pcall, unpack
-while position <= lastPosition do
-  local header = ARGV[position]
-  local shape = shapes[header]
-  if not shape then
-    local name, keys, arguments = header:match('^(%a+) (%d+) (%d+)$')
-    keys = tonumber(keys)
-    local counted = (name == 'grant' or name == 'confirm') and keys or 0
-    shape = { operations[name] or upkeep()[name], keys, tonumber(arguments), counted }
-    shapes[header] = shape
+-- A record's expiry, and the time until which its holder may be alive without being heard again.
+local lastTtl, lastStamp
+local function stamp(ttl, gone)
+  if gone then return format('%013.0f%013.0f', nowMs + ttl, 0) end
+  if ttl ~= lastTtl then
+    local alive = math.min(tonumber(ttl), math.max(wait, told))
+    lastTtl, lastStamp = ttl, format('%013.0f%013.0f', nowMs + ttl, nowMs + alive)
   end
-  local ok, result = pcall(shape[1], first, first + shape[2] - 1, counters,
-    unpack(ARGV, position + 1, position + shape[3]))
-  size = size + 1
-  -- Servers differ in whether an error is a table or a string.
-  reply[size] = ok and result or { -6, result.err or result }
-  position, first, counters = position + 1 + shape[3], first + shape[2], counters + shape[4]
+  return lastStamp
 end
 
--- If this fails, so does the script, and no grant above is counted.
-if counterWrites[1] then call('HSET', KEYS[1], unpack(counterWrites)) end
+-- Every call makes its functions anew, which for all of them would cost more than a grant and a
+-- release together. So these are made on first use.
+local SeatRecords, Seats, Queues, Upkeep
+local function seatRecords()
+  SeatRecords = SeatRecords or seatRecordsOf(stateKey, nowMs, changed, write)
+  return SeatRecords
+end
+local holds = holdsOf(nowMs, values, records, uncontended, write, stamp, seatRecords)
+local function seats()
+  Seats = Seats or seatsOf(nowMs, holds, seatRecords(), stamp)
+  return Seats
+end
+local function queues()
+  Queues = Queues or queuesOf(nowMs, sub(stateKey, 1, -6) .. 'wake:', holds, seats)
+  return Queues
+end
+local grant, release =
+  lockingOf(now, floor, failure or not voting and NOT_VOTING, uncontended, holds, tokens, seats, queues)
 
-size = 0
-for i = 1, #dropped do
-  if not values[dropped[i]] then
-    size = size + 1
-    dropped[size] = dropped[i]
+local reply = {
+  identity or '', epoch, wait, now, voteAt > now and voteAt - now or 0,
+  not voting and call('HGET', stateKey, 'cause') or '', writeError or '', 0,
+}
+local byte, position, first, counters = string.byte, 6 + counterCount, 3, 0
+for i = 1, #letters do
+  local letter = byte(letters, i)
+  if letter == 103 then -- g
+    reply[8 + i] = grant(first, first, counters, ARGV[position], ARGV[position + 1])
+    position, first, counters = position + 2, first + 1, counters + 1
+  elseif letter == 114 then -- r
+    reply[8 + i] = writable and release(first, first, counters, ARGV[position]) or failure
+    position, first = position + 1, first + 1
+  elseif letter == 111 then -- o
+    local name, keys, arguments = ARGV[position]:match('^(%a+) (%d+) (%d+)$')
+    local operation = name == 'grant' and grant or name == 'release' and release
+    if name == 'inspect' then
+      reply[8 + i] = inspect(KEYS[first], nowMs, holds, seatRecords)
+    elseif not writable then
+      reply[8 + i] = failure
+    else
+      if not operation then
+        Upkeep = Upkeep or upkeepOf(stateKey, revokedKey, nowMs, voting, floor, holds, tokens, changed, write, seats, queues)
+        operation = Upkeep[name]
+      end
+      local ok, result = pcall(operation, first, first + keys - 1, counters,
+        unpack(ARGV, position + 1, position + arguments))
+      -- Servers differ in whether an error is a table or a string.
+      reply[8 + i] = ok and result or { FAILED, result.err or result }
+    end
+    if name == 'grant' or name == 'confirm' then counters = counters + keys end
+    position, first = position + 1 + arguments, first + keys
   end
 end
-if size > 0 then
-  -- A replica refuses this, and must still be able to show that it is one.
-  local deleted = redis.pcall('DEL', unpack(dropped, 1, size))
-  if type(deleted) == 'table' then reply[6] = deleted.err end
-end
 
-for i = 1, #departures do
-  local key, waiter, value, kept = unpack(departures[i], 1, 4)
-  -- A key that is taken again can have room only if it is shared, which needs Seats.
-  if kept or Seats or not values[key] then queue().stir(key, waiter, value, kept) end
-end
-if Queue then Queue.wakeStirred() end
+-- If one of these fails, so does the script, and no vote above is counted.
+if Queues then Queues.finish() end
+if Seats then Seats.finish() end
+holds.finish()
+save()
+if writable and byte(letters, -1) == 115 then reply[8] = sweep(stateKey, nowMs) end -- s
 
 return reply

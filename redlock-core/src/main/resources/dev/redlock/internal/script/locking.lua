@@ -1,84 +1,117 @@
--- Grant, release and leave. See batch.lua for their arguments and replies.
+-- Grant and release. See batch.lua for how operations are called.
+--
+-- refusal:     the reply to every grant, if this node must not grant now
+-- uncontended: no key of the batch had a queue at its start
+-- tokens:      see batch.lua
+-- seats, queues: return the results of seats.lua and queue.lua
+local function lockingOf(now, floor, refusal, uncontended, holds, tokens, seats, queues)
+  local occupant, put, drop, counter, raise = holds.occupant, holds.put, holds.drop, tokens.counter, tokens.raise
 
-local operations = {}
-
--- What stands in the way on one key ('' for the queue), the time until it expires (or -1), and
--- where only the chosen slot is the cause, all slots that are taken.
-local function obstacle(key, waiter, share, seat, handOff)
-  local value = get(key)
-  if value and value ~= share then return sub(value, 1, 200), call('PTTL', key) end
-  if value and seats().free(key, share) <= 0 then
-    -- The slot's owner rather than the share, or nodes that a split vote has filled would agree.
-    return seats().occupant(key, share, seat) or share, seats().timeLeft(key)
+  -- Who stands in the way on one key, the time until that ends (or -1), and, if only the chosen
+  -- slot is the cause, some slots that are free.
+  local function holderOf(key, share, seat)
+    local value = occupant(key)
+    if value and value ~= share then return sub(value, 1, 200), holds.timeLeft(key) end
+    if not value or share == 'redlock:readers' then return nil end
+    value = seats().occupant(key, share, seat)
+    if seats().free(key, share) <= 0 then
+      -- The slot's owner rather than the share, or nodes that a split vote has filled would agree.
+      return value or share, seats().timeLeft(key)
+    end
+    if value then return value, seats().timeLeft(key, seat), seats().freeSlotsAfter(key, share, seat) end
   end
-  local unhindered = quiet or handOff and call('EXISTS', key .. '\255fair') == 0
-  local blocked = not unhindered and queue().blocker(key, waiter, share, handOff)
-  if blocked then return '', blocked end
-  value = value and seats().occupant(key, share, seat)
-  if value then return value, seats().timeLeft(key, seat), seats().taken(key) end
-end
 
--- `ticket` is absent or '0' on a first attempt, and '-1' for a hand-off.
-function operations.grant(first, last, counters, owner, ttl, hint, ticket, waiter, lastTicket, share, seat)
-  local NOT_VOTING, GRANTED, REFUSED = -1, -3, -4
-  if not voting then return NOT_VOTING end
-  local handOff = ticket == '-1'
-  local queued = ticket and ticket ~= '0' and not handOff
-  if queued then
-    -- The entry outlives a grant, which may yet be rolled back. Its client removes it.
-    for k = first, last do queue().enter(KEYS[k], waiter, ticket, lastTicket) end
-  end
-  for k = first, last do
-    if values[KEYS[k]] or not quiet then
-      local holder, retry, takenSlots = obstacle(KEYS[k], waiter, share, seat, handOff)
-      if holder then
-        return { REFUSED, holder, retry, quiet and 0 or queue().highestTicket(first, last), takenSlots }
+  -- The refusal, if anything stands in the way. Its holder is '' if that is the queue.
+  local function obstacle(first, last, waiter, handOff, share, seat)
+    local holder, retry, freeSlots, at
+    for k = first, last do
+      at, holder, retry, freeSlots = k, holderOf(KEYS[k], share, seat)
+      if holder then break end
+    end
+    -- Another slot is no use to a caller whom the queue keeps out.
+    if (freeSlots or not holder) and not uncontended
+        and (not handOff or queues().mayHaveFairWaiter(first, last)) then
+      for k = first, last do
+        local blocked = queues().blocker(KEYS[k], waiter, share, handOff)
+        if blocked then
+          at, holder, retry, freeSlots = k, '', blocked, nil
+          break
+        end
       end
     end
+    if not holder then return nil end
+    local highestTicket = uncontended and 0 or queues().highestTicket(first, last)
+    return { REFUSED, holder, retry, highestTicket, at - first, unpack(freeSlots or {}) }
   end
 
-  local hinted, token = tonumber(hint), floor
-  -- A hint from the far future would carry tokens past any floor that a data loss can set.
-  if hinted > token and hinted <= now + 1000000 then token = hinted end
-  for position = counters + 1, counters + 1 + last - first do
-    local above = counter(position) + 1
-    if above > token then token = above end
-  end
-  if token >= 2 ^ 53 then error('its tokens have reached 2^53; check its clock', 0) end
-  local tokenText = token == hinted and hint or string.format('%016.0f', token)
-  local value = owner .. '#' .. tokenText
-  for k = first, last do
-    if share then seats().put(KEYS[k], share, seat, value, ttl) else set(KEYS[k], value, ttl) end
-    raiseCounter(counters + 1 + k - first, token, tokenText)
-  end
-  return queued and { GRANTED, token, queue().highestTicket(first, last) } or token
-end
+  -- value:   the owner, '#' and the token that the client hints at
+  -- spare:   how many further tokens to reserve, for hand-offs inside the client
+  -- ticket:  absent or '0' on a first attempt, and '-1' for a hand-off
+  -- onlyAt:  '-1', or the one name of a multi-lock in whose queue the waiter stays
+  local function grant(first, last, counters, value, ttl, spare, ticket, waiter, lastTicket, onlyAt, share, seat)
+    if refusal then return refusal end
+    local queued = ticket and ticket ~= '0' and ticket ~= '-1'
+    if queued then
+      -- The entry outlives a grant, which may yet be rolled back. Its client removes it.
+      uncontended, onlyAt = false, tonumber(onlyAt)
+      for k = first, last do
+        if onlyAt < 0 or k == first + onlyAt then
+          queues().enter(KEYS[k], waiter, ticket, lastTicket)
+        else
+          queues().leave(KEYS[k], waiter)
+        end
+      end
+    end
+    if first < last or not uncontended or occupant(KEYS[first]) then
+      local refused = obstacle(first, last, waiter, ticket == '-1', share, seat)
+      if refused then return refused end
+    end
 
--- Deleting and waking are left to the end of the batch, where a key may have been handed on.
-local dropped, departures = {}, {}
+    local tokenText = sub(value, -16)
+    local hinted, token = tonumber(tokenText), floor
+    -- A hint from the far future would carry tokens past any floor that a data loss can set.
+    if hinted > token and hinted <= now + 1000000 then token = hinted end
+    for position = counters + 1, counters + 1 + last - first do
+      local above = counter(position) + 1
+      if above > token then token = above end
+    end
+    local highest = spare and token + spare or token
+    if highest >= 2 ^ 53 then return { FAILED, 'its tokens have reached 2^53; check its clock' } end
+    if token ~= hinted then
+      tokenText = format('%016.0f', token)
+      value = sub(value, 1, -17) .. tokenText
+    end
+    if highest > token then tokenText = format('%016.0f', highest) end
+    for k = first, last do
+      (share and seats().put or put)(KEYS[k], value, ttl, false, share, seat)
+      raise(counters + 1 + k - first, tokenText)
+    end
+    if uncontended or not (queued or highest > token) then return token end
+    local fair = highest > token and queues().mayHaveFairWaiter(first, last)
+    return { GRANTED, token, queued and queues().highestTicket(first, last) or 0, fair and 1 or 0 }
+  end
 
--- `keep` is what remains of a "hold at least", in ms.
-function operations.release(first, last, _, owner, waiter, keep, share, seat)
-  local DONE, kept = 0, keep and keep ~= '0'
-  for k = first, last do
-    local key = KEYS[k]
-    local value = share and seats().occupant(key, share, seat) or values[key]
-    if owns(value, owner) then
+  -- `keep` is what remains of a "hold at least", in ms. `waiter` needs no wake-up.
+  local function release(first, last, _, owner, waiter, keep, share, seat)
+    local kept = keep and keep ~= '0'
+    for k = first, last do
+      local key, value = KEYS[k], nil
       if kept then
-        upkeep().shorten(key, seat, keep)
-      elseif share then
-        seats().drop(key, seat)
+        local kind = share and seats() or holds
+        value = kind.occupant(key, share, seat)
+        value = owns(value, owner) and value
+        if value then
+          local ttl = math.max(1, math.min(kind.timeLeft(key, seat), tonumber(keep)))
+          kind.put(key, value, digits(ttl), true, share, seat)
+        end
       else
-        values[key], dropped[#dropped + 1] = false, key
+        value = (share and seats().drop or drop)(key, owner, share, seat)
       end
-      if not quiet then departures[#departures + 1] = { key, waiter or '', value, kept } end
+      if value and not uncontended then queues().markForWakeUp(key, waiter or '', value, kept) end
     end
+    return DONE
   end
-  return DONE
+
+  return grant, release
 end
 
-function operations.leave(first, last, _, waiter)
-  local DONE = 0
-  for k = first, quiet and 0 or last do queue().leave(KEYS[k], waiter) end
-  return DONE
-end

@@ -1,36 +1,41 @@
--- The queue of a key.
+-- The queue of a key. Losing one of its helper keys costs only order and time.
 --
 -- A waiter's id is its kind (x exclusive, f fair, r reader, p permit), its client's 16 characters
--- and a number. One waiter stands for all of a client's threads that want the same thing. Where
--- those hold several tickets, a second entry, the id and '+', shows the highest.
-
-local Queue
-local function queue()
-  if Queue then return Queue end
-  Queue = {}
+-- and a number. One waiter stands for all of a client's threads that want the same thing. If those
+-- hold several tickets, a second entry, the id and '+', shows the highest.
+--
+-- channel: what each client's channel starts with
+-- seats:   returns the result of seats.lua
+local function queuesOf(nowMs, channel, holds, seats)
+  local Queue = {}
   local QUEUE, ALIVE = '\255queue', '\255alive' -- waiters by ticket, and by expiry
   local FAIR = '\255fair' -- Outlives every fair waiter, so that without it a hand-off need not look.
   local ENTRY_LIFETIME = '3000'
   local FRONT = 64 -- No decision looks deeper, so a long queue costs no more than a short one.
 
   -- Keys whose waiters may have become admissible, each with the waiter that caused it.
-  local stirred, stirredBy, freed, shortened = {}, {}, {}, {}
+  local marked, markedBy, freed, shortened = {}, {}, {}, {}
+  local fronts, pruned = {}, {}
 
   -- `value` is that of a holder who has let go, and `kept` says that its key stays for a while.
-  function Queue.stir(key, waiter, value, kept)
+  function Queue.markForWakeUp(key, waiter, value, kept)
     freed[key], shortened[key] = value or freed[key], kept or shortened[key]
-    local earlier = stirredBy[key]
-    if not earlier then stirred[#stirred + 1] = key end
-    stirredBy[key] = (not earlier or earlier == waiter) and waiter or ''
+    local earlier = markedBy[key]
+    if not earlier then marked[#marked + 1] = key end
+    markedBy[key] = (not earlier or earlier == waiter) and waiter or ''
   end
 
   local function front(key)
-    if prune(key .. ALIVE, key .. QUEUE, 'ZREM') then Queue.stir(key, '') end
-    return call('ZRANGE', key .. QUEUE, '0', '63')
-  end
-
-  local function kindOf(share)
-    return share == 'redlock:readers' and 'r' or share and share:find('^redlock:permits:%d+$') and 'p'
+    local entries = fronts[key] or call('ZRANGE', key .. QUEUE, '0', '63')
+    if entries[1] and not pruned[key] then
+      pruned[key] = true
+      if prune(nowMs, key .. ALIVE, key .. QUEUE, 'ZREM')[1] then
+        Queue.markForWakeUp(key, '')
+        entries = call('ZRANGE', key .. QUEUE, '0', '63')
+      end
+    end
+    fronts[key] = entries
+    return entries
   end
 
   function Queue.highestTicket(first, last)
@@ -42,11 +47,17 @@ local function queue()
     return highest
   end
 
+  function Queue.mayHaveFairWaiter(first, last)
+    for k = first, last do
+      if call('EXISTS', KEYS[k] .. FAIR) == 1 then return true end
+    end
+    return false
+  end
+
   -- Adds, moves or refreshes a waiter's entries.
   function Queue.enter(key, waiter, ticket, lastTicket)
     local byTicket, alive, expiry = key .. QUEUE, key .. ALIVE, digits(nowMs + ENTRY_LIFETIME)
-    quiet = false
-    if call('ZADD', byTicket, 'CH', ticket, waiter) > 0 then Queue.stir(key, waiter) end
+    if call('ZADD', byTicket, 'CH', ticket, waiter) > 0 then Queue.markForWakeUp(key, waiter) end
     call('ZADD', alive, expiry, waiter)
     if lastTicket ~= '0' then
       call('ZADD', byTicket, lastTicket, waiter .. '+')
@@ -55,21 +66,23 @@ local function queue()
     if sub(waiter, 1, 1) == 'f' then call('SET', key .. FAIR, '', 'PX', ENTRY_LIFETIME) end
     call('PEXPIRE', byTicket, ENTRY_LIFETIME)
     call('PEXPIRE', alive, ENTRY_LIFETIME)
+    fronts[key] = nil
   end
 
   function Queue.leave(key, waiter)
     if call('ZREM', key .. QUEUE, waiter, waiter .. '+') > 0 then
-      call('ZREM', key .. ALIVE, waiter, waiter .. '+')
       if call('EXISTS', key .. QUEUE) == 0 then call('DEL', key .. FAIR) end
-      Queue.stir(key, '')
+      Queue.markForWakeUp(key, '')
+      fronts[key] = nil
     end
+    call('ZREM', key .. ALIVE, waiter, waiter .. '+')
   end
 
   -- The time left of the entry that keeps this caller out, if any. Sharers may pass their own kind
   -- while there is room for them all. A hand-off may pass anybody but a fair waiter.
   function Queue.blocker(key, waiter, share, handOff)
     local entries = front(key)
-    local room, kind = share and entries[1] and seats().free(key, share) or 1, kindOf(share)
+    local room, kind = share and entries[1] and seats().free(key, share) or 1, shareKind(share)
     local blocker = entries[FRONT]
     for ahead, id in ipairs(entries) do
       if id == waiter then return nil end
@@ -84,7 +97,8 @@ local function queue()
     if expiry then return expiry - nowMs end
     -- Eviction took its expiry, so it would stand for as long as anybody waits behind it.
     call('ZREM', key .. QUEUE, blocker)
-    Queue.stir(key, '')
+    Queue.markForWakeUp(key, '')
+    fronts[key] = nil
     return Queue.blocker(key, waiter, share, handOff)
   end
 
@@ -92,24 +106,25 @@ local function queue()
   -- that waiters who roll back partial grants cannot wake each other for ever.
   local function wake(key)
     -- Behind a key that was shortened, waiters must learn when it expires now.
-    local value = not shortened[key] and get(key)
-    if value and not kindOf(value) then return end
+    local value = not shortened[key] and holds.occupant(key)
+    if value and not shareKind(value) then return end
     local entries = front(key)
     if #entries == 0 then return end
-    local kind = kindOf(value) or sub(entries[1], 1, 1)
+    local kind = shareKind(value) or sub(entries[1], 1, 1)
     local room = value and seats().free(key, value) or (kind == 'r' or kind == 'p') and FRONT or 1
     -- With the last token, a waiter whose clock is behind still gives a hint that all nodes take.
     local token = freed[key] and sub(freed[key], -17) or ''
     for position, id in ipairs(entries) do
-      if id == stirredBy[key] or position > room or sub(id, 1, 1) ~= kind then return end
-      call('PUBLISH', sub(KEYS[1], 1, -6) .. 'wake:' .. sub(id, 2, 17), id .. token)
+      if id == markedBy[key] or position > room or sub(id, 1, 1) ~= kind then return end
+      call('PUBLISH', channel .. sub(id, 2, 17), id .. token)
     end
   end
 
   -- A user without channel rights gets an error here, and its waiters poll.
-  function Queue.wakeStirred()
-    for _, key in ipairs(stirred) do pcall(wake, key) end
+  function Queue.finish()
+    for _, key in ipairs(marked) do pcall(wake, key) end
   end
 
   return Queue
 end
+

@@ -1,77 +1,61 @@
--- Whether this node may vote, and its token counters. The script starts here.
+-- The restart wait: whether this node may vote, and the floor under its tokens.
 --
--- KEYS: the state hash, then the lock keys of every operation, in order.
--- ARGV: the client's restart wait (ms), an identity to adopt and the cause (or ''), a count, that
---       many counter names (one for each key of a grant or confirm), then the operations.
+-- stored:   the state hash's format, identity, wait, voteAt, floor, epoch and settledAt
+-- now:      the node's time in microseconds, like all times here but the two waits, which are ms
+-- told:     the client's restart wait, or 0 from a client that must not start or change one
+-- adoption: '' or "identity cause", and for a node behind Sentinels or in a Cluster " epoch"
 --
--- There is no "#!lua" line: with one, a server that is out of memory would refuse releases too.
--- Helper keys hold the byte 255, which UTF-8 never has, so no lock name collides with them.
---
--- Every call makes its functions anew, which for all of them would cost more than a grant and a
--- release together. So seats(), queue() and upkeep() make theirs on first use.
+-- Returns the identity, the epoch, the restart wait, the time at which the node votes, and the floor.
+local function restartWait(stateKey, stored, now, told, adoption)
+  local identity, wait, epoch = stored[2], tonumber(stored[3]) or 0, stored[6] or '0'
+  local voteAt, floor = tonumber(stored[4]) or 0, tonumber(stored[5]) or 0
+  -- The end of the longer wait after a failover, while clients may still count the old server.
+  local settledAt = tonumber(stored[7]) or 0
+  local LEAD = 1000000 -- How far a token may lead the node's clock.
 
-local call, sub, tonumber, KEYS, ARGV = redis.call, string.sub, tonumber, KEYS, ARGV
+  if adoption ~= '' or told > wait or told > 0 and (voteAt > now or settledAt > now) then
+    local adopted, cause, newEpoch = adoption:match('^(%S+) (%S+) ?(%d*)$')
+    local longer, earlierVoteAt, earlierSettledAt = math.max(told - wait, 0), voteAt, settledAt
 
--- Lua's own conversion to text keeps only 14 digits.
-local function digits(number)
-  return string.format('%.0f', number)
-end
-
-local time = call('TIME')
-local now = time[1] * 1000000 + time[2]
-local nowMs = (now - now % 1000) / 1000
-
-local FORMAT = '1'
-local counterCount = tonumber(ARGV[3])
-local stored = call('HMGET', KEYS[1], 'format', 'identity', 'wait', 'voteAt', 'floor',
-  unpack(ARGV, 4, 3 + counterCount))
-if stored[1] and stored[1] ~= FORMAT then
-  return redis.error_reply('FORMAT holds lock data of format ' .. stored[1])
-end
-local identity = stored[2]
-local wait = tonumber(stored[3]) or 0
-local voteAt = tonumber(stored[4]) or 0
-local floor = tonumber(stored[5]) or 0
-
--- Starts, lengthens or clamps the restart wait. A client that only looks on tells a wait of 0.
-local told, updated, stateFailure = tonumber(ARGV[1]), true, ''
-if told > 0 and (ARGV[2] ~= '' or told > wait or voteAt > now + wait * 2000) then
-  updated, stateFailure = pcall(function()
-    local longer, adopted, cause = math.max(told - wait, 0), ARGV[2]:match('^(%S+) (%S+)$')
-    if adopted == identity then cause = nil end
-    if cause then
-      identity, voteAt = adopted, now + (wait + longer) * 1000
-    elseif not identity then
-      return ''
-    elseif voteAt > now then
-      -- Without the clamp, a clock that was set back would keep the node out for as long. A step of
-      -- less than one wait is sat out, or tokens would lead the clock by more than a floor allows for.
-      if voteAt > now + wait * 2000 then voteAt = now + wait * 1000 end
-      voteAt = voteAt + longer * 1000
+    -- Without the clamp, a clock that was set back would keep the node out for as long. A step of
+    -- less than one wait is sat out, or tokens would lead the clock by more than a floor allows for.
+    local function adjusted(finish, span)
+      if finish <= now then return finish end
+      if finish > now + span * 2000 then finish = now + span * 1000 end
+      return finish + longer * 1000
     end
+    voteAt, settledAt = adjusted(voteAt, wait), adjusted(settledAt, wait + ENDORSEMENT_MILLIS)
     wait = wait + longer
-    -- No token that this node forgot is above the floor, as hints lead its clock by 1 s at most.
-    floor = math.max(floor, voteAt + 1000000)
-    -- A value of over 64 bytes keeps the server from packing the hash into a list, which it would
-    -- search from the start for every counter.
-    call('HSET', KEYS[1], 'format', FORMAT, 'identity', identity, 'wait', digits(wait),
-      'voteAt', digits(voteAt), 'floor', digits(floor),
-      'about', 'Redlock for Java keeps its fencing tokens here. Deleting this costs a restart wait.')
-    if cause then call('HSET', KEYS[1], 'cause', cause) end
-    return ''
-  end)
-end
-local voting = updated and identity and now >= voteAt
 
--- Counters are read above and written once, after the last operation.
-local raised, counterWrites = {}, {}
+    -- Version 0.1 stores its count of evicted keys behind the colon. Only the part before it counts.
+    local forgot = adopted and adopted:match('[^:]*') ~= (identity or ''):match('[^:]*')
+    local switched = adopted and newEpoch ~= '' and (forgot or newEpoch ~= epoch)
+    if forgot then identity, voteAt = adopted, now + wait * 1000 end
+    if switched then epoch, settledAt = newEpoch, now + (wait + ENDORSEMENT_MILLIS) * 1000 end
+    if cause == 'skipped' and (forgot or switched or voteAt > now or settledAt > now) then
+      -- A floor at the end of the skipped wait would carry tokens past the next skip's floor.
+      voteAt, settledAt, floor = now, 0, 0
+    elseif not (forgot or switched) then
+      cause = nil
+    end
 
--- `position` counts in the list of counter names.
-local function counter(position)
-  return raised[ARGV[3 + position]] or tonumber(stored[5 + position]) or 0
+    if identity and (cause or longer > 0 or voteAt ~= earlierVoteAt or settledAt ~= earlierSettledAt) then
+      -- No token that this node forgot is above the floor.
+      floor = math.max(floor, voteAt + LEAD)
+      -- A value of over 64 bytes keeps the server from packing the hash into a list, which it would
+      -- search from the start for every field.
+      call('HSET', stateKey, 'format', FORMAT, 'identity', identity, 'wait', digits(wait),
+        'voteAt', digits(voteAt), 'floor', digits(floor),
+        'about', 'Redlock for Java keeps its holders and tokens here. Deleting this costs a restart wait.')
+      if switched or settledAt ~= earlierSettledAt then
+        call('HSET', stateKey, 'epoch', epoch, 'settledAt', digits(settledAt))
+      end
+      if cause then call('HSET', stateKey, 'cause', cause) end
+    elseif not identity then
+      wait = wait - longer
+    end
+  end
+  if settledAt > voteAt then voteAt, floor = settledAt, math.max(floor, settledAt + LEAD) end
+  return identity, epoch, wait, voteAt, floor
 end
 
-local function raiseCounter(position, token, tokenText)
-  local name, size = ARGV[3 + position], #counterWrites
-  raised[name], counterWrites[size + 1], counterWrites[size + 2] = token, name, tokenText
-end

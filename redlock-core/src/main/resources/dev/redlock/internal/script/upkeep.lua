@@ -1,95 +1,70 @@
--- The operations other than grant and release. See batch.lua for their arguments and replies.
+-- The operations other than grant and release. See batch.lua for how they are called.
+--
+-- revokedKey: the sorted set of revoked owners, which version 0.1 reads and writes
+-- tokens:     see batch.lua
+-- seats, queues: return the results of seats.lua and queue.lua
+local function upkeepOf(stateKey, revokedKey, nowMs, voting, floor, holds, tokens, changed, write, seats, queues)
+  local Upkeep = {}
+  local anyInSet
 
-local Upkeep
-local function upkeep()
-  if Upkeep then return Upkeep end
-  Upkeep = {}
-  local DONE, NOT_VOTING, REVOKED, REFUSED, SEEN = 0, -1, -2, -4, -5
-  local TOMBSTONES = sub(KEYS[1], 1, -6) .. 'revoked'
-  local anyRevoked
-
-  local function occupant(key, share, seat)
-    if share then return seats().occupant(key, share, seat) end
-    return get(key)
+  local function isRevoked(owner)
+    local record = changed['\255\255' .. owner] or call('HGET', stateKey, '\255\255' .. owner)
+    if record and expiryOf(record) >= nowMs then return true end
+    if anyInSet == nil then anyInSet = call('EXISTS', revokedKey) == 1 end
+    return anyInSet and call('ZSCORE', revokedKey, owner)
   end
 
-  local function timeLeft(key, seat)
-    return seat and seats().timeLeft(key, seat) or call('PTTL', key)
-  end
-
-  local function setTimeLeft(key, seat, ttl)
-    if seat then seats().setTimeLeft(key, seat, ttl) else call('PEXPIRE', key, ttl) end
-  end
-
-  function Upkeep.shorten(key, seat, ttl)
-    if timeLeft(key, seat) > tonumber(ttl) then setTimeLeft(key, seat, ttl) end
-  end
-
-  function Upkeep.confirm(first, last, counters, owner, tokenText, share, seat)
+  function Upkeep.confirm(first, last, counters, value, spare, share, seat)
     if not voting then return NOT_VOTING end
-    local token, value = tonumber(tokenText), owner .. '#' .. tokenText
-    if token < floor then return { REFUSED } end
+    local kind, owner, token = share and seats() or holds, sub(value, 1, -18), tonumber(sub(value, -16))
+    if token < floor then return REFUSED end
     for k = first, last do
-      if not owns(occupant(KEYS[k], share, seat), owner) then return { REFUSED } end
+      if not owns(kind.occupant(KEYS[k], share, seat), owner) then return REFUSED end
     end
     for k = first, last do
-      local key, position = KEYS[k], counters + 1 + k - first
-      if share then
-        seats().rewrite(key, seat, value)
-      else
-        call('SET', key, value, 'KEEPTTL')
-        values[key] = value
-      end
-      if counter(position) < token then raiseCounter(position, token, tokenText) end
+      local key, position, highest = KEYS[k], counters + 1 + k - first, token + spare
+      kind.put(key, value, digits(math.max(1, kind.timeLeft(key, seat))), false, share, seat)
+      if tokens.counter(position) < highest then tokens.raise(position, format('%016.0f', highest)) end
     end
     return DONE
   end
 
-  -- Extends this owner's keys, or re-creates them where nobody else stands, whatever the queue says.
-  function Upkeep.renew(first, last, _, owner, ttl, tokenText, share, seat)
-    if anyRevoked == nil then anyRevoked = call('EXISTS', TOMBSTONES) == 1 end
-    if anyRevoked and call('ZSCORE', TOMBSTONES, owner) then return REVOKED end
-    if not voting then return NOT_VOTING end
+  -- Extends this owner's hold, or re-creates it if nobody else stands there, whatever the queue says.
+  -- A node in its restart wait does that too. The client decides whether that counts.
+  function Upkeep.renew(first, last, _, value, ttl, share, seat)
+    local kind, owner = share and seats() or holds, sub(value, 1, -18)
+    if isRevoked(owner) then return REVOKED end
+    local standing = {}
     for k = first, last do
-      local value = occupant(KEYS[k], share, seat)
-      if value and not owns(value, owner) then return { REFUSED } end
+      standing[k] = kind.occupant(KEYS[k], share, seat)
+      if standing[k] and not owns(standing[k], owner) then return REFUSED end
     end
     for k = first, last do
-      local key = KEYS[k]
-      if occupant(key, share, seat) then
-        if timeLeft(key, seat) < tonumber(ttl) then setTimeLeft(key, seat, ttl) end
-      elseif share then
-        seats().put(key, share, seat, owner .. '#' .. tokenText, ttl)
-      else
-        set(key, owner .. '#' .. tokenText, ttl)
-      end
+      local left = standing[k] and kind.timeLeft(KEYS[k], seat) or 0
+      kind.put(KEYS[k], value, left > tonumber(ttl) and digits(left) or ttl, false, share, seat)
     end
     return DONE
   end
 
-  -- The key stays, as its holder may still be valid. The tombstone is written even where the key is
+  -- The hold stays, as its holder may still be valid. The revocation is recorded even if the hold is
   -- missing, or a renewal would re-create it.
   function Upkeep.revoke(first, _, _, owner, ttl, share, seat)
-    call('ZREMRANGEBYSCORE', TOMBSTONES, '-inf', '(' .. digits(nowMs))
-    call('ZADD', TOMBSTONES, digits(nowMs + ttl), owner)
-    if call('PTTL', TOMBSTONES) < tonumber(ttl) then call('PEXPIRE', TOMBSTONES, ttl) end
-    anyRevoked = true
-    if not owns(occupant(KEYS[first], share, seat), owner) then return -7 end
-    Upkeep.shorten(KEYS[first], seat, ttl)
+    write('\255\255' .. owner, format('%013.0f', nowMs + ttl))
+    call('ZREMRANGEBYSCORE', revokedKey, '-inf', '(' .. digits(nowMs))
+    call('ZADD', revokedKey, digits(nowMs + ttl), owner)
+    if call('PTTL', revokedKey) < tonumber(ttl) then call('PEXPIRE', revokedKey, ttl) end
+    local kind, key = share and seats() or holds, KEYS[first]
+    local value = kind.occupant(key, share, seat)
+    if not owns(value, owner) then return ABSENT end
+    if kind.timeLeft(key, seat) > tonumber(ttl) then kind.put(key, value, ttl, false, share, seat) end
     return DONE
   end
 
-  -- Replies with the number of waiters, the share (or ''), and each holder's value, seat and time left.
-  function Upkeep.inspect(first)
-    local key, waiters = KEYS[first], 0
-    for _, id in ipairs(call('ZRANGEBYSCORE', key .. '\255alive', digits(nowMs), '+inf')) do
-      if sub(id, -1) ~= '+' then waiters = waiters + 1 end
-    end
-    local value = get(key)
-    local reply = { SEEN, waiters, value or '' }
-    if not value or seats().list(key, reply) then return reply end
-    return { SEEN, waiters, '', sub(value, 1, 200), '', call('PTTL', key) }
+  function Upkeep.leave(first, last, _, waiter)
+    for k = first, last do queues().leave(KEYS[k], waiter) end
+    return DONE
   end
 
   return Upkeep
 end
+

@@ -50,13 +50,13 @@ final class ClientProcess implements Environment {
     String id = idOf(name);
     channel = new String(World.KEYS.channel(id), ISO_8859_1);
     List<NodeLink> links = new ArrayList<>();
-    client = new Client(this, links, new Owners("host", 1, id), leaseTime, nodeTimeout);
     boolean watched = world.setup.isWatched();
     for (Node node : world.nodes) {
       NodeLink link = new NodeLink(this, group, links.size(), node.toString(), watched, this::tell);
       links.add(link);
       paths.add(new NetworkPath(world, this, node, link));
     }
+    client = new Client(this, links, new Owners("host", 1, id), leaseTime, nodeTimeout);
   }
 
   static String idOf(String name) {

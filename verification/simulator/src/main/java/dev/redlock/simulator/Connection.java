@@ -152,8 +152,8 @@ final class Connection implements Wire {
     if (response instanceof Response.Rejected rejected) {
       requireInjected(rejected.error().message());
     } else if (response instanceof Response.Report report) {
-      if (!report.stateFailure().isEmpty()) {
-        requireInjected(report.stateFailure());
+      if (!report.writeError().isEmpty()) {
+        requireInjected(report.writeError());
       }
       for (Reply reply : report.replies()) {
         if (reply instanceof Reply.Failed failed

@@ -50,7 +50,7 @@ final class RandomBatches {
     Holder holder = holders.get(Math.max(0, holders.size() - 1 - dice.below(8)));
     LockSpec spec = holder.spec();
     return switch (kind) {
-      case 4 -> new Op.Confirm(holder, token);
+      case 4 -> new Op.Confirm(holder, token, dice.pick(0, 3));
       case 5, 6 -> new Op.Renew(holder, ttl, token);
       case 7, 8 -> new Op.Release(holder, dice.pick(0, 0, 20), dice.oneIn(2) ? "" : waiter(spec));
       case 9, 10 -> new Op.Leave(spec, waiter(spec));

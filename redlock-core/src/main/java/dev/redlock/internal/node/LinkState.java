@@ -1,0 +1,36 @@
+package dev.redlock.internal.node;
+
+/**
+ * The state of a {@link NodeLink}'s connection. A link has a wire in every state but {@link #DOWN}
+ * and {@link #RECONNECTING}, and batches are in flight only while it has one.
+ *
+ * <pre>
+ * DOWN, RECONNECTING --connected--------------------------&gt; ANSWERING
+ * ANSWERING          --no reply within the node timeout---&gt; SILENT
+ * SILENT             --a reply in time--------------------&gt; ANSWERING
+ * ANSWERING          --ASK, TRYAGAIN or CLUSTERDOWN-------&gt; POSTPONED
+ * POSTPONED          --a short pause----------------------&gt; ANSWERING
+ * ANSWERING          --disconnected while it was voting---&gt; RECONNECTING
+ * RECONNECTING       --unreachable, or the node timeout---&gt; DOWN
+ * any other          --disconnected-----------------------&gt; DOWN
+ * </pre>
+ */
+enum LinkState {
+  /** There is no connection. */
+  DOWN(false),
+  /** A good connection broke. Calls wait for the next one, which usually comes at once. */
+  RECONNECTING(true),
+  /** The server answers in time. */
+  ANSWERING(true),
+  /** The server has missed the node timeout. Releases still follow their grants on this wire. */
+  SILENT(false),
+  /** A Cluster refuses the node's slot for now. Releases are sent again after a pause. */
+  POSTPONED(false);
+
+  /** If false, a call fails at once, so that this node costs the caller no time. */
+  final boolean takesCalls;
+
+  LinkState(boolean takesCalls) {
+    this.takesCalls = takesCalls;
+  }
+}

@@ -1,0 +1,105 @@
+package dev.redlock.internal.script;
+
+import static dev.redlock.internal.script.Batch.bytes;
+
+import dev.redlock.LockMode;
+import dev.redlock.internal.protocol.Holder;
+import dev.redlock.internal.protocol.Op;
+import dev.redlock.internal.protocol.QueuePosition;
+import java.util.Arrays;
+import java.util.List;
+
+/** The arguments of each operation, as locking.lua and upkeep.lua take them. */
+final class OpArguments {
+  static final String READERS = "redlock:readers";
+  static final String PERMITS = "redlock:permits:";
+  static final int TOKEN_DIGITS = 16;
+
+  /** The letter of an operation that has a header. */
+  static final byte GENERAL = 'o';
+
+  private static final byte[] HEADER_TO_COME = {};
+
+  private OpArguments() {}
+
+  /** Appends an operation's arguments, and returns its letter. */
+  static byte append(Op op, List<byte[]> out) {
+    // Each argument costs the node time, so the commonest operations have a short form.
+    if (op.spec().mode() == LockMode.EXCLUSIVE && op.spec().names().size() == 1) {
+      if (op instanceof Op.Grant grant && grant.position().ticket() == 0 && grant.spare() == 0) {
+        out.add(value(grant.holder(), grant.hint()));
+        out.add(bytes(grant.ttl()));
+        return 'g';
+      }
+      if (op instanceof Op.Release release && release.keep() == 0 && release.waiter().isEmpty()) {
+        out.add(bytes(release.holder().owner()));
+        return 'r';
+      }
+    }
+    int header = out.size();
+    out.add(HEADER_TO_COME);
+    String name = appendOwnArguments(op, out);
+    if (op instanceof Op.Owned owned && op.spec().mode() != LockMode.EXCLUSIVE) {
+      Holder holder = owned.holder();
+      boolean reader = holder.spec().mode() == LockMode.READ;
+      out.add(bytes(reader ? READERS : PERMITS + holder.spec().capacity()));
+      out.add(reader ? bytes(holder.owner()) : bytes(holder.slot()));
+    }
+    out.set(header, bytes(name + ' ' + op.spec().names().size() + ' ' + (out.size() - header - 1)));
+    return GENERAL;
+  }
+
+  /** Returns the operation's name. */
+  private static String appendOwnArguments(Op op, List<byte[]> out) {
+    if (op instanceof Op.Grant grant) {
+      QueuePosition position = grant.position();
+      out.add(value(grant.holder(), grant.hint()));
+      out.add(bytes(grant.ttl()));
+      out.add(bytes(grant.spare()));
+      out.add(bytes(position.ticket()));
+      out.add(bytes(position.waiter()));
+      out.add(bytes(position.lastTicket()));
+      out.add(bytes(position.onlyAt()));
+      return "grant";
+    }
+    if (op instanceof Op.Release release) {
+      out.add(bytes(release.holder().owner()));
+      out.add(bytes(release.waiter()));
+      out.add(bytes(release.keep()));
+      return "release";
+    }
+    if (op instanceof Op.Renew renew) {
+      out.add(value(renew.holder(), renew.token()));
+      out.add(bytes(renew.ttl()));
+      return "renew";
+    }
+    if (op instanceof Op.Confirm confirm) {
+      out.add(value(confirm.holder(), confirm.token()));
+      out.add(bytes(confirm.spare()));
+      return "confirm";
+    }
+    if (op instanceof Op.Revoke revoke) {
+      out.add(bytes(revoke.holder().owner()));
+      out.add(bytes(revoke.ttl()));
+      return "revoke";
+    }
+    if (op instanceof Op.Leave leave) {
+      out.add(bytes(leave.waiter()));
+      return "leave";
+    }
+    return "inspect";
+  }
+
+  /** What stands in a holder's key: its owner, '#' and a token. */
+  private static byte[] value(Holder holder, long token) {
+    byte[] owner = bytes(holder.owner());
+    byte[] value = Arrays.copyOf(owner, owner.length + 1 + TOKEN_DIGITS);
+    value[owner.length] = '#';
+    long rest = token;
+    for (int i = value.length - 1; i > owner.length; i--) {
+      value[i] = (byte) ('0' + rest % 10);
+      rest /= 10;
+    }
+    return value;
+  }
+}
