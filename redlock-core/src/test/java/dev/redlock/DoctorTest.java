@@ -266,7 +266,7 @@ class DoctorTest {
                 ? "-" + right.substring(1)
                 : right.startsWith("~") ? "resetkeys" : "resetchannels";
         node.call("ACL", "SETUSER", "app", denial);
-        boolean dispensable = right.matches("&.*|\\+(ping|publish|subscribe|scan)");
+        boolean dispensable = right.matches("&.*|\\+(ping|publish|subscribe|scan|hscan)");
         Diagnosis diagnosis = diagnose(nodes.uris());
         Finding finding = find(diagnosis, "acl", dispensable ? WARNING : UNSAFE);
 

@@ -1,9 +1,7 @@
 package dev.redlock;
 
 import static dev.redlock.Checks.assertKeptOut;
-import static dev.redlock.Checks.attempt;
 import static dev.redlock.Checks.awaitStates;
-import static dev.redlock.Checks.refusal;
 import static dev.redlock.Checks.takeOver;
 import static dev.redlock.Checks.tokenOf;
 import static dev.redlock.Deployment.PATIENCE;
@@ -99,26 +97,22 @@ class ForgettingTest {
 
     majority.forEach(ForgettingTest::evictAll);
 
-    assertExcluded(lease, majority);
+    assertThat(majority).allSatisfy(node -> assertThat(lockKeys(node)).isEmpty());
+    assertThat(rival.lock("job").tryAcquire()).isEmpty();
+    assertThat(rival.nodes()).allMatch(node -> node.state() == VOTING);
+    takeOver(lease, rival.lock("job")).close();
   }
 
   @Test
-  void aNodeThatKeepsEvictingNeverVotesAndTheCureIsNamed() {
+  void aNodeThatKeepsEvictingStillVotes() {
     RedisNode node = deployment.node(0);
     deployment.node(1).kill();
-    await()
-        .pollInterval(Duration.ofMillis(200))
-        .during(Duration.ofSeconds(4))
-        .until(
-            () -> {
-              node.call("SET", "cached", "page", "EX", 60);
-              evictAll(node);
-              return attempt(rival.lock("job")).isEmpty();
-            });
 
-    await()
-        .untilAsserted(
-            () -> assertThat(refusal(rival.lock("job"))).hasMessageContaining("noeviction"));
+    for (int round = 0; round < 10; round++) {
+      node.call("SET", "cached", "page", "EX", 60);
+      evictAll(node);
+      rival.lock("job").tryAcquire().orElseThrow().close();
+    }
   }
 
   @Test

@@ -47,7 +47,7 @@ public final class LockNames {
           names.add(name);
         }
       }
-      cursor = new String((byte[]) page.get(0), UTF_8);
+      cursor = Session.text(page.get(0));
       if (cursor.equals("0")) {
         return;
       }
