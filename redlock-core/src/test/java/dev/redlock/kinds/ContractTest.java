@@ -1,320 +1,53 @@
 package dev.redlock.kinds;
 
-import static dev.redlock.Deployment.LEASE;
-import static dev.redlock.Deployment.PATIENCE;
-import static dev.redlock.kinds.Observe.AT_ONCE;
-import static dev.redlock.kinds.Observe.awaitQueued;
-import static dev.redlock.kinds.Observe.passThrough;
-import static dev.redlock.kinds.Observe.since;
-import static dev.redlock.kinds.Observe.throughout;
-import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.DynamicTest.dynamicTest;
-
 import dev.redlock.Deployment;
-import dev.redlock.DistributedLock;
-import dev.redlock.Lease;
-import dev.redlock.LeaseLostException;
-import dev.redlock.LockTimeoutException;
-import dev.redlock.LossReason;
-import dev.redlock.QuorumUnavailableException;
-import dev.redlock.Redlock;
-import dev.redlock.kinds.Matrix.Cell;
-import dev.redlock.kinds.Matrix.Layout;
 import dev.redlock.testkit.Links;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CyclicBarrier;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.DynamicTest;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.TestFactory;
+import java.util.TreeMap;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** What every kind of lock promises, blocking or not, on any number of nodes. */
-class ContractTest {
+/** The contract on one to five separate servers, of which some are dead or frozen. */
+class ContractTest extends ServerContract {
+  private static final int DEAD = 5;
+  private static final int FROZEN = 6;
 
-  @RegisterExtension static final Deployment deployment = new Deployment(Matrix.SERVERS);
+  private static final Map<String, List<Integer>> SERVERS =
+      new TreeMap<>(
+          Map.of(
+              "ONE_NODE", List.of(0),
+              "THREE_NODES", List.of(2, 3, 4),
+              "FIVE_NODES", List.of(0, 1, 2, 3, 4),
+              "THREE_WITH_ONE_DEAD", List.of(DEAD, 0, 1),
+              "FIVE_WITH_ONE_DEAD_AND_ONE_FROZEN", List.of(2, DEAD, 3, FROZEN, 4)));
 
-  private Matrix matrix;
+  @RegisterExtension static final Deployment deployment = new Deployment(7);
 
-  @BeforeEach
-  void connect() throws Exception {
-    matrix = new Matrix(deployment);
+  @Override
+  protected List<Layout> layouts() {
+    deployment.node(DEAD).kill();
+    deployment.node(FROZEN).freeze();
+    return SERVERS.keySet().stream()
+        .map(name -> new Layout(name, pick(name, deployment.nodes().uris()), live(name).size()))
+        .toList();
   }
 
-  @TestFactory
-  @Tag("contract")
-  Stream<DynamicTest> aHolderKeepsRivalsOutUntilItReleases() {
-    return matrix.leavingNothing(
-        matrix.cells(),
-        cell -> {
-          Lease first = cell.acquire(cell.lock());
-          assertThat(first.names()).contains(cell.name());
-          assertThat(first.remaining()).isPositive().isLessThan(LEASE);
-          assertThat(cell.rival().tryAcquire()).isEmpty();
-          assertThat(cell.kind().rival(cell.a(), cell.name()).tryAcquire()).isEmpty();
-
-          CompletableFuture<Lease> waiter = cell.style().begin(cell.rival(), PATIENCE);
-          awaitQueued(cell.a(), cell.name(), 1);
-          assertThat(waiter).isNotDone();
-          cell.release(first);
-
-          Lease second = Task.result(waiter);
-          assertThat(first.isValid()).isFalse();
-          assertThat(second.token()).isGreaterThan(first.token());
-          assertThat(cell.lock().tryAcquire()).isEmpty();
-          cell.release(second);
-        });
+  @Override
+  protected List<Store> stores(Layout layout) {
+    return live(layout.name()).stream().map(deployment::node).map(Store::of).toList();
   }
 
-  @TestFactory
-  Stream<DynamicTest> contendersTakeTurnsUnderRisingTokens() {
-    return matrix.leavingNothing(
-        matrix.cells(),
-        cell -> {
-          AtomicInteger inside = new AtomicInteger();
-          List<Long> tokens = new CopyOnWriteArrayList<>();
-          Task.atOnce(
-              2,
-              side -> {
-                for (int i = 0; i < 8; i++) {
-                  Lease lease = cell.acquire(side == 0 ? cell.lock() : cell.rival());
-                  assertThat(inside.incrementAndGet()).isOne();
-                  tokens.add(lease.token());
-                  Thread.sleep(5);
-                  inside.decrementAndGet();
-                  cell.release(lease);
-                }
-                return null;
-              });
-          assertThat(tokens).hasSize(16).isSorted().doesNotHaveDuplicates();
-        });
-  }
-
-  @TestFactory
-  Stream<DynamicTest> aSemaphoreOfSeveralPermitsHandsOnTheSlotThatComesFree() {
-    return matrix.leavingNothing(
-        matrix.cells().stream().filter(cell -> cell.kind() == Kind.PERMIT).toList(),
-        cell -> {
-          DistributedLock theirs = cell.b().semaphore(cell.name(), 3);
-          List<Lease> held = Task.atOnce(3, i -> cell.acquire(cell.a().semaphore(cell.name(), 3)));
-          assertThat(theirs.tryAcquire()).isEmpty();
-
-          List<Lease> heirs = new ArrayList<>();
-          for (Lease lease : held) {
-            CompletableFuture<Lease> waiter = cell.style().begin(theirs, PATIENCE);
-            cell.release(lease);
-            assertThat(Task.result(waiter).slot()).isEqualTo(lease.slot());
-            assertThat(waiter.join().token()).isGreaterThan(lease.token());
-            heirs.add(waiter.join());
-          }
-          assertThat(heirs).allMatch(Lease::release);
-        });
-  }
-
-  @TestFactory
-  Stream<DynamicTest> renewalKeepsTheLockBeyondItsLeaseTime() {
-    return matrix.leavingNothing(
-        matrix.cells(),
-        cell -> {
-          Lease lease = cell.acquire(cell.lock());
-          long token = lease.token();
-
-          assertThat(cell.rival().tryAcquire(LEASE.multipliedBy(2))).isEmpty();
-
-          assertThat(lease.token()).isEqualTo(token);
-          cell.release(lease);
-          assertThat(lease.whenLost().toCompletableFuture()).isNotDone();
-        });
-  }
-
-  @TestFactory
-  Stream<DynamicTest> aWaitEndsInATimeoutAndLeavesTheQueue() {
-    Duration wait = Duration.ofMillis(300);
-    return matrix.leavingNothing(
-        matrix.cells(),
-        cell -> {
-          Lease holder = cell.acquire(cell.rival());
-          long began = System.nanoTime();
-
-          assertThatThrownBy(() -> cell.style().acquire(cell.lock(), wait))
-              .isInstanceOf(LockTimeoutException.class)
-              .hasMessageContaining(cell.name())
-              .hasMessageContaining(
-                  cell.kind() == Kind.WRITE ? "readers" : "pid " + ProcessHandle.current().pid());
-
-          assertThat(since(began)).isBetween(wait, wait.plus(AT_ONCE));
-          cell.release(holder);
-          passThrough(cell.rival(), AT_ONCE);
-        });
-  }
-
-  @TestFactory
-  Stream<DynamicTest> anInterruptEndsEachKindOfWait() {
-    return matrix.leavingNothing(
-        matrix.cells(Style.BLOCKING),
-        cell -> {
-          DistributedLock lock = cell.lock();
-          List<Callable<Object>> waits =
-              List.of(
-                  lock::acquire,
-                  () -> lock.tryAcquire(PATIENCE),
-                  () -> lock.withLock(PATIENCE, Lease::token),
-                  () -> lock.asJavaLock().tryLock(PATIENCE.toSeconds(), SECONDS));
-          for (Callable<Object> wait : waits) {
-            Lease holder = cell.rival().acquire(AT_ONCE);
-            Task<Object> waiter = Task.start(wait);
-            awaitQueued(cell.b(), cell.name(), 1);
-
-            waiter.thread().interrupt();
-
-            assertThatThrownBy(waiter::result).isInstanceOf(InterruptedException.class);
-            cell.release(holder);
-          }
-        });
-  }
-
-  @TestFactory
-  Stream<DynamicTest> aCancelledWaiterLetsTheNextOneIn() {
-    return matrix.leavingNothing(
-        matrix.cells(Style.ASYNC),
-        cell -> {
-          Lease holder = cell.acquire(cell.rival());
-          CompletableFuture<Lease> cancelled = cell.lock().acquireAsync(PATIENCE);
-          awaitQueued(cell.b(), cell.name(), 1);
-          CompletableFuture<Lease> next = cell.lock().acquireAsync(PATIENCE);
-
-          assertThat(cancelled.cancel(false)).isTrue();
-
-          cell.release(holder);
-          cell.release(Task.result(next));
-          passThrough(cell.rival(), AT_ONCE);
-        });
-  }
-
-  @TestFactory
-  Stream<DynamicTest> givingUpInTheMiddleOfAnAttemptLeavesNothingHeld() {
-    return matrix.leavingNothing(
-        matrix.cells(),
-        cell -> {
-          // With a "hold at least", a grant that is merely released would stand out.
-          DistributedLock lock = cell.lock().holdAtLeast(Duration.ofMinutes(1));
-          for (long micros = 1; micros < 50_000; micros *= 3) {
-            Lease lease = giveUpAfter(micros, cell.style(), lock);
-            if (lease != null) {
-              lease.changeHoldLimits(Duration.ZERO, PATIENCE);
-              cell.release(lease);
-            }
-          }
-          passThrough(cell.rival(), PATIENCE);
-        });
-  }
-
-  @TestFactory
-  Stream<DynamicTest> aHolderThatIsCutOffLosesItsLeaseBeforeARivalGetsIn() throws Exception {
+  @Override
+  protected Outage prepareOutage() {
     Links links = deployment.nodes().newLinks();
-    Map<Layout, Redlock> victims = matrix.clients(links.uris());
-    CyclicBarrier cut = new CyclicBarrier(matrix.cells().size(), links::cut);
-    return Task.sideBySide(
-        matrix.cells(),
-        cell -> {
-          DistributedLock lock = cell.kind().of(victims.get(cell.layout()), cell.name());
-          Lease lost = cell.acquire(lock);
-          cut.await(PATIENCE.toSeconds(), SECONDS);
-
-          Lease next = cell.acquire(cell.rival());
-
-          assertThat(lost.isValid()).isFalse();
-          assertThat(next.token()).isGreaterThan(lost.token());
-          // A busy machine may really pause this process.
-          assertThat(Task.result(lost.whenLost()))
-              .isIn(LossReason.QUORUM_UNAVAILABLE, LossReason.PROCESS_PAUSED);
-          assertThat(cell.style().release(lost)).isFalse();
-          assertThatThrownBy(lost::close).isInstanceOf(LeaseLostException.class);
-          assertThatThrownBy(() -> cell.style().acquire(lock, Duration.ofMillis(50)))
-              .isInstanceOf(QuorumUnavailableException.class);
-          cell.release(next);
-        });
+    return new Outage(layout -> pick(layout.name(), links.uris()), links::cut);
   }
 
-  @TestFactory
-  Stream<DynamicTest> aWaiterGetsInSoonAfterTheLeaseOfAKilledHolderEnds() throws Exception {
-    Worker worker = Worker.start();
-    for (Layout layout : Layout.values()) {
-      Task.result(worker.connect(layout.name(), layout.pick(deployment.nodes().uris())));
-    }
-    CyclicBarrier kill = new CyclicBarrier(matrix.cells().size(), worker.process()::kill);
-    List<Duration> delays = new CopyOnWriteArrayList<>();
-    Stream<DynamicTest> cells =
-        Task.sideBySide(
-            matrix.cells(),
-            cell -> {
-              long token =
-                  Task.result(
-                      worker.hold(cell.layout().name(), cell.kind(), cell.style(), cell.name()));
-              CompletableFuture<Lease> waiter = cell.style().begin(cell.rival(), PATIENCE);
-              CompletableFuture<Long> grantedAt = waiter.thenApply(lease -> System.nanoTime());
-              awaitQueued(cell.a(), cell.name(), 1);
-              throughout(Duration.ofMillis(150), () -> assertThat(waiter).isNotDone());
-              kill.await(PATIENCE.toSeconds(), SECONDS);
-
-              long end = whenAQuorumIsFree(cell);
-
-              Duration delay = Duration.ofNanos(Task.result(grantedAt) - end);
-              assertThat(delay).isGreaterThan(Duration.ofMillis(-5));
-              assertThat(waiter.join().token()).isGreaterThan(token);
-              delays.add(delay);
-              cell.release(waiter.join());
-            });
-    // The median, as a busy machine delays some. A waiter that only polled would miss it.
-    DynamicTest soon =
-        dynamicTest(
-            "within 250 ms",
-            () -> {
-              List<Duration> sorted = delays.stream().sorted().toList();
-              System.out.println("From the lease's end to the grant: " + sorted);
-              assertThat(sorted.get(sorted.size() / 2)).isLessThan(Duration.ofMillis(250));
-            });
-    return Stream.concat(cells, Stream.of(soon)).onClose(worker::close);
+  private static List<String> pick(String layout, List<String> uris) {
+    return SERVERS.get(layout).stream().map(uris::get).toList();
   }
 
-  /** The lease, where it came first. */
-  private static Lease giveUpAfter(long micros, Style style, DistributedLock lock)
-      throws Exception {
-    if (style == Style.ASYNC) {
-      CompletableFuture<Lease> future = lock.acquireAsync(PATIENCE);
-      LockSupport.parkNanos(micros * 1000);
-      return future.cancel(false) ? null : future.join();
-    }
-    Task<Lease> task = Task.start(() -> lock.acquire(PATIENCE));
-    LockSupport.parkNanos(micros * 1000);
-    task.thread().interrupt();
-    try {
-      return task.result();
-    } catch (InterruptedException e) {
-      return null;
-    }
-  }
-
-  /** By {@link System#nanoTime}, and never too late. */
-  private static long whenAQuorumIsFree(Cell cell) {
-    return cell.layout().live().stream()
-        .mapToLong(
-            server ->
-                System.nanoTime()
-                    + 1_000_000
-                        * deployment.node(server).callForLong("PTTL", "lock:" + cell.name()))
-        .sorted()
-        .toArray()[cell.layout().quorum() - 1];
+  private static List<Integer> live(String layout) {
+    return SERVERS.get(layout).stream().filter(server -> server < DEAD).toList();
   }
 }
