@@ -3,20 +3,20 @@ package dev.redlock.cli;
 import dev.redlock.Redlock;
 import dev.redlock.RedlockBuilder;
 import java.nio.file.Path;
+import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.TypeConversionException;
 
 /**
- * The builder's settings, each from its flag or else its variable. The variables are read here,
- * since picocli would expand a {@code ${...}} inside a password.
+ * The builder's settings, each from its flag or else its variable. Picocli does not read the
+ * variables, because it would expand a {@code ${...}} inside a password.
  */
 final class Settings {
-  /** The library's default for both lease times. */
   @Option(
       names = "--nodes",
       paramLabel = "URIS",
@@ -77,35 +77,48 @@ final class Settings {
   @Option(
       names = "--key",
       paramLabel = "FILE",
-      description = "The client's PKCS #8 key, in PEM. [REDLOCK_KEY]")
+      description = "The client's PKCS #8 key, if it is not in the --cert file. [REDLOCK_KEY]")
   private @Nullable String key;
 
   RedlockBuilder builder() {
     String listed =
-        setting(nodes.isEmpty() ? null : String.join(" ", nodes), "REDLOCK_NODES")
+        (nodes.isEmpty() ? Variables.nodes() : Optional.of(String.join(" ", nodes)))
+            .filter(text -> !text.isEmpty())
             .orElseThrow(
                 () ->
                     new IllegalArgumentException(
                         "no nodes. Set REDLOCK_NODES or pass --nodes; `redlock dev` starts five"));
     RedlockBuilder builder = Redlock.builder().nodes(listed);
-    // An empty prefix is a prefix, so here an empty variable counts.
-    Optional.ofNullable(prefix == null ? System.getenv("REDLOCK_PREFIX") : prefix)
-        .ifPresent(builder::keyPrefix);
+    Optional.ofNullable(prefix).or(Variables::prefix).ifPresent(builder::keyPrefix);
     givenLeaseTime().ifPresent(builder::leaseTime);
     givenMaxLeaseTime().ifPresent(builder::maxLeaseTime);
     time(nodeTimeout, "--node-timeout", "REDLOCK_NODE_TIMEOUT").ifPresent(builder::nodeTimeout);
     setting(username, "REDLOCK_USERNAME").ifPresent(builder::username);
     setting(password, "REDLOCK_PASSWORD").ifPresent(builder::password);
-    setting(trusted, "REDLOCK_CACERT").map(Path::of).ifPresent(builder::trustedCertificates);
-
-    Optional<String> certificateFile = setting(certificate, "REDLOCK_CERT");
-    Optional<String> keyFile = setting(key, "REDLOCK_KEY");
-    if (certificateFile.isPresent() && keyFile.isPresent()) {
-      builder.clientCertificate(Path.of(certificateFile.get()), Path.of(keyFile.get()));
-    } else if (certificateFile.isPresent() || keyFile.isPresent()) {
-      throw new IllegalArgumentException("--cert and --key go together");
-    }
+    configureTls(builder);
     return builder;
+  }
+
+  private void configureTls(RedlockBuilder builder) {
+    Optional<Path> trustedFile = setting(trusted, "REDLOCK_CACERT").map(Path::of);
+    Optional<Path> certificateFile = setting(certificate, "REDLOCK_CERT").map(Path::of);
+    Optional<Path> keyFile = setting(key, "REDLOCK_KEY").map(Path::of);
+    if (keyFile.isPresent() && certificateFile.isEmpty()) {
+      throw new IllegalArgumentException("--key needs --cert");
+    }
+    trustedFile.ifPresent(builder::trustedCertificates);
+    certificateFile.ifPresent(file -> builder.clientCertificate(file, keyFile.orElse(file)));
+
+    // The starter speaks TLS to bare host names then, and the password must not go out in clear.
+    if (trustedFile.isEmpty()
+        && certificateFile.isEmpty()
+        && Variables.text("REDLOCK_SSL_BUNDLE").isPresent()) {
+      try {
+        builder.sslContext(SSLContext.getDefault());
+      } catch (NoSuchAlgorithmException e) {
+        throw new IllegalArgumentException("REDLOCK_SSL_BUNDLE asks for TLS: pass --cacert", e);
+      }
+    }
   }
 
   /** The lease time that {@link #builder()} leads to. */
@@ -127,16 +140,16 @@ final class Settings {
   }
 
   private static Optional<Duration> time(@Nullable String given, String flag, String variable) {
-    try {
-      return setting(given, variable).map(new Times.WithUnit()::convert);
-    } catch (TypeConversionException e) {
-      throw new IllegalArgumentException(
-          (given == null ? variable : flag) + ": " + e.getMessage(), e);
-    }
+    return given == null
+        ? Variables.time(variable)
+        : Optional.of(given)
+            .filter(text -> !text.isEmpty())
+            .map(text -> Variables.time(flag, text));
   }
 
   private static Optional<String> setting(@Nullable String given, String variable) {
-    return Optional.ofNullable(given == null ? System.getenv(variable) : given)
-        .filter(value -> !value.isEmpty());
+    return given == null
+        ? Variables.text(variable)
+        : Optional.of(given).filter(text -> !text.isEmpty());
   }
 }

@@ -38,7 +38,7 @@ class UsageIT {
           run --max-lease-time 2000 x true               | needs a unit
           run --lease-time 1m x true                     | maxLeaseTime
           status --nodes ''                              | REDLOCK_NODES
-          status --cert file                             | --cert and --key
+          status --key file                              | --key needs --cert
           status --cacert no-such-file                   | no-such-file
           dev --count 10                                 | 1 to 9
           doctor --pasword hunter2                       | unknown option --pasword
