@@ -5,6 +5,7 @@ import dev.redlock.DistributedLock;
 import dev.redlock.Lease;
 import dev.redlock.LockTimeoutException;
 import dev.redlock.LossReason;
+import dev.redlock.QuorumUnavailableException;
 import dev.redlock.Redlock;
 import dev.redlock.RedlockBuilder;
 import dev.redlock.RedlockException;
@@ -33,26 +34,28 @@ import picocli.CommandLine.Option;
       "  redlock run -n -E 0 --at-least 5m nightly-report -- ./report.sh",
       "  redlock run --permits 3 encoders -c 'ffmpeg -i in.mov out.mp4'",
       "",
-      "The command gets REDLOCK_NAME, REDLOCK_TOKEN and REDLOCK_SLOT. Where the lock cannot be kept,",
+      "The command gets REDLOCK_NAME, REDLOCK_TOKEN and REDLOCK_SLOT. If the lock cannot be kept,",
       "all its processes get TERM and then KILL before validity ends.",
       "",
       "Exit codes: the command's own; 1 busy; 64 usage; 69 no quorum; 75 lock lost; 126 cannot",
       "execute; 127 not found."
     })
 final class RunCommand implements Callable<Integer> {
-  /** A wait without limit gives up where it begins with no quorum for this long. */
+  /** How long a run that has just started tries to reach a quorum. */
   private static final Duration FIRST_CONTACT = Duration.ofSeconds(3);
+
+  private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
 
   @Option(
       names = {"-n", "--nonblock", "--nb"},
-      description = "Fail at once where the lock is busy.")
+      description = "Fail at once if the lock is busy.")
   private boolean nonblock;
 
   @Option(
       names = {"-w", "--wait", "--timeout"},
       paramLabel = "SECONDS",
       converter = Times.Seconds.class,
-      description = "Fail where it is still busy after this long. By default there is no limit.")
+      description = "Fail if it is still busy after this long. By default there is no limit.")
   private @Nullable Duration wait;
 
   @Option(
@@ -85,7 +88,7 @@ final class RunCommand implements Callable<Integer> {
       names = "--at-least",
       paramLabel = "TIME",
       converter = Times.Seconds.class,
-      description = "Keep the lock taken this long, even where the command ends sooner.")
+      description = "Keep the lock taken this long, even if the command ends sooner.")
   private @Nullable Duration atLeast;
 
   @Option(
@@ -159,15 +162,35 @@ final class RunCommand implements Callable<Integer> {
   private Lease acquire(DistributedLock lock) throws InterruptedException {
     try {
       if (nonblock) {
-        return lock.acquire(Duration.ZERO);
+        return acquireWithin(Duration.ZERO, lock);
       } else if (wait != null) {
-        return lock.acquire(wait);
+        return acquireWithin(wait, lock);
       }
       // With a mistyped node list, cron jobs would otherwise pile up in silence.
       Optional<Lease> lease = lock.tryAcquire(FIRST_CONTACT);
       return lease.isPresent() ? lease.get() : lock.acquire();
     } catch (ConfigurationException otherPermits) {
       throw new IllegalArgumentException(otherPermits.getMessage(), otherPermits);
+    }
+  }
+
+  /**
+   * A JVM that starts on a busy host can miss the nodes' first answers. That says nothing about the
+   * lock, so a short wait does not end there.
+   */
+  private static Lease acquireWithin(Duration wait, DistributedLock lock)
+      throws InterruptedException {
+    long start = System.nanoTime();
+    for (Duration left = wait; ; left = Duration.ZERO) {
+      boolean lastTry = since(start).compareTo(FIRST_CONTACT) > 0;
+      try {
+        return lock.acquire(left);
+      } catch (QuorumUnavailableException e) {
+        if (lastTry || wait.compareTo(FIRST_CONTACT) > 0) {
+          throw e;
+        }
+        Thread.sleep(RETRY_PAUSE.toMillis());
+      }
     }
   }
 

@@ -116,6 +116,28 @@ final class Cli implements BeforeEachCallback, AfterEachCallback {
     }
   }
 
+  /** The processes in the file "pids" that still run in this test's folder. */
+  List<Long> running() {
+    return read("pids").lines().map(Long::valueOf).filter(this::runsHere).toList();
+  }
+
+  boolean noneRunning() {
+    return read("pids").lines().map(Long::valueOf).noneMatch(this::runsHere);
+  }
+
+  void killRunning() {
+    running().forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
+  }
+
+  /** A zombie has no folder, and a stranger that has reused the id has another. */
+  private boolean runsHere(long pid) {
+    try {
+      return Files.isSameFile(Path.of("/proc/" + pid + "/cwd"), folder);
+    } catch (IOException gone) {
+      return false;
+    }
+  }
+
   static void await(Callable<Boolean> condition) {
     Awaitility.await()
         .pollInterval(Duration.ofMillis(10))

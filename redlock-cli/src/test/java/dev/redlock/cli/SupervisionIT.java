@@ -8,8 +8,6 @@ import dev.redlock.Lease;
 import dev.redlock.LockStatus;
 import dev.redlock.testkit.Links;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -43,7 +41,7 @@ class SupervisionIT {
 
   @AfterEach
   void killWhatAFailedTestLeft() {
-    running().forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
+    cli.killRunning();
   }
 
   @Test
@@ -168,11 +166,11 @@ class SupervisionIT {
   void termReachesTheJobThatAShellLeavesBehind() {
     Cli.Run run =
         cli.start("run", "-o", cli.name(), "-c", "sh -c 'echo $$ >pids; exec sleep 100'; true");
-    await(() -> running().size() == 1);
+    await(() -> cli.running().size() == 1);
     run.signal("TERM");
 
     run.exits(143);
-    assertThat(running()).isEmpty();
+    assertThat(cli.running()).isEmpty();
   }
 
   @Test
@@ -181,7 +179,7 @@ class SupervisionIT {
     run.awaitOutput("keeps the lock");
     assertThat(CLIENT.lock(cli.name()).tryAcquire()).isEmpty();
 
-    ProcessHandle.of(running().get(0)).orElseThrow().destroy();
+    ProcessHandle.of(cli.running().get(0)).orElseThrow().destroy();
     run.exits(3);
   }
 
@@ -189,21 +187,21 @@ class SupervisionIT {
   void closeLetsADaemonRunOnWithoutTheLock() {
     cli.run("run", "--close", cli.name(), "-c", "sleep 100 & echo $! >pids").exits(0);
 
-    assertThat(running()).hasSize(1);
+    assertThat(cli.running()).hasSize(1);
     assertThat(CLIENT.inspect(cli.name()).state()).isEqualTo(LockStatus.State.FREE);
   }
 
   private Cli.Run startTree(Cli on, String... options) {
     on.write("tree", STUBBORN_TREE);
     Cli.Run run = on.shell("exec redlock run " + String.join(" ", options) + " $NAME sh tree");
-    await(() -> running().size() == 5 || !run.process().isAlive());
-    assertThat(running()).as(run.err()).hasSize(5);
+    await(() -> cli.running().size() == 5 || !run.process().isAlive());
+    assertThat(cli.running()).as(run.err()).hasSize(5);
     return run;
   }
 
   private void assertTreeIsGoneWhenTheLockFrees() throws InterruptedException {
     try (Lease unused = CLIENT.lock(cli.name()).acquire(Duration.ofSeconds(20))) {
-      assertThat(running()).as("processes that run beside the next holder").isEmpty();
+      assertThat(cli.running()).as("processes that run beside the next holder").isEmpty();
     }
   }
 
@@ -213,17 +211,5 @@ class SupervisionIT {
         .filter(process -> process.info().commandLine().orElse("").endsWith("GuardMain"))
         .findFirst()
         .orElseThrow();
-  }
-
-  private List<Long> running() {
-    return cli.read("pids").lines().map(Long::valueOf).filter(SupervisionIT::runs).toList();
-  }
-
-  private static boolean runs(long pid) {
-    try {
-      return !Files.readString(Path.of("/proc/" + pid + "/stat")).contains(") Z ");
-    } catch (IOException gone) {
-      return false;
-    }
   }
 }

@@ -44,11 +44,11 @@ class RedisClusterTest {
   void aStalledReplicaReplacesItsKilledPrimaryWithOldData() {
     RedisNode old = cluster.primaryOf(slot);
     cluster.stallReplication();
-    old.call("SET", "{k}", "lost");
+    old.call("SET", "{k}:late", "lost");
 
     RedisNode successor = cluster.killPrimary(slot);
 
-    assertThat(successor.call("GET", "{k}")).isNull();
+    assertThat(successor.call("GET", "{k}:late")).isNull();
     cluster.heal();
     assertThat(cluster.replicasOf(slot)).containsExactly(old);
     assertThat(old.info("master_link_status")).isEqualTo("up");

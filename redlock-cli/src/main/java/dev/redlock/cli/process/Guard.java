@@ -16,7 +16,7 @@ final class Guard implements AutoCloseable {
    */
   private static final String SCRIPT =
       """
-      trap '' HUP INT QUIT TERM USR1 TSTP TTIN TTOU
+      trap '' HUP INT QUIT TERM USR1 USR2 ALRM TSTP TTIN TTOU
       exec $(command -v setsid) /bin/sh -c '
         guard() { "$GUARD_VM" $GUARD_ARGUMENTS; }
         guard || guard'

@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * The guard: a process of its own that stops the command unless {@code redlock} keeps putting that
- * off. So the command stops in time also where {@code redlock} is killed, stopped or hung.
+ * off. So the command stops in time even if {@code redlock} is killed, stopped or hung.
  */
 final class GuardMain extends Thread {
   /** To {@code redlock}: the guard is reading its orders. */
@@ -29,6 +29,8 @@ final class GuardMain extends Thread {
 
   private static final String HUNG_UP = "hung up";
   private static final long LONGEST_SLEEP = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final long URGENT_SLEEP = TimeUnit.MILLISECONDS.toNanos(25);
+  private static final long SEARCH_INTERVAL = TimeUnit.SECONDS.toNanos(1);
 
   private final BlockingQueue<String> lines = new LinkedBlockingQueue<>();
 
@@ -55,36 +57,45 @@ final class GuardMain extends Thread {
 
   private void watch(ProcessTree tree) throws InterruptedException {
     Orders orders = new Orders(0, System.nanoTime(), 0);
+    boolean orphaned = false;
+    long searchAt = System.nanoTime() + SEARCH_INTERVAL / 4;
     String line = lines.take();
-    while (!HUNG_UP.equals(line)) {
+    while (line != null || orders.termAt() - System.nanoTime() > 0) {
       if (DISMISSED.equals(line)) {
         return;
+      } else if (HUNG_UP.equals(line)) {
+        orphaned = true;
+        orders = orders.stopSoon();
       } else if (line != null) {
         Orders next = Orders.parse(line);
         if (next.pid() != orders.pid()) {
-          ProcessHandle.of(next.pid()).ifPresent(tree::add);
+          ProcessHandle.of(next.pid()).ifPresent(tree::addRoot);
         }
         orders = next;
-      } else if (orders.termAt() - System.nanoTime() <= 0) {
-        break;
       }
-      // A search must not be what makes TERM late.
-      if (orders.termAt() - System.nanoTime() > orders.grace() / 2) {
-        tree.track();
+      // Searches find descendants before they are orphaned, and leave little for an emergency.
+      long now = System.nanoTime();
+      boolean urgent = orders.termAt() - now < orders.grace() / 2;
+      if (urgent || now - searchAt > 0) {
+        tree.requestSearch();
+        // On a host with very many processes, searching must not take a whole processor.
+        searchAt = now + Math.max(SEARCH_INTERVAL, Math.min(5 * tree.searchTime(), orders.grace()));
       }
-      long sleep = Math.min(LONGEST_SLEEP, orders.termAt() - System.nanoTime());
+      long sleep = Math.min(urgent ? URGENT_SLEEP : LONGEST_SLEEP, orders.termAt() - now);
       line = lines.poll(sleep, TimeUnit.NANOSECONDS);
     }
+    stop(tree, orders, orphaned);
+  }
 
+  private static void stop(ProcessTree tree, Orders orders, boolean orphaned) {
     tell(STOPPING);
-    long killAt = orders.killAt();
-    boolean orphaned = tree.terminate() && line != null;
-    List<ProcessHandle> survivors = tree.killAt(killAt);
-    // Only now, as a write to a full pipe or a stopped terminal blocks.
-    if (orphaned && survivors.isEmpty()) {
-      System.err.println("redlock: redlock was killed, so its guard stopped the command");
-    } else if (orphaned) {
+    boolean wasRunning = tree.terminateBy(orders.killAt());
+    List<ProcessHandle> survivors = tree.kill();
+    // Messages come last, because a write to a full pipe or a stopped terminal blocks.
+    if (orphaned && !survivors.isEmpty()) {
       System.err.println("redlock: redlock was killed, and its guard cannot stop " + survivors);
+    } else if (orphaned && wasRunning) {
+      System.err.println("redlock: redlock was killed, so its guard stopped the command");
     }
   }
 

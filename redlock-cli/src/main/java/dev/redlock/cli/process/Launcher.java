@@ -11,7 +11,7 @@ import java.util.Map;
  * PATH and gives 126 and 127 as a shell does. No argument is ever part of the shell's script.
  */
 public final class Launcher {
-  /** The start script puts argument N here, where it may not be text. */
+  /** The start script puts argument N here, if it may not be text. */
   private static final String RAW = "REDLOCK_RAW_";
 
   /** For a variable that the start script changed: "=" and its value, or empty for unset. */
@@ -24,7 +24,7 @@ public final class Launcher {
    * Describes a command.
    *
    * @param lastPosition the index of its last word among the arguments of {@code redlock}
-   * @throws IllegalArgumentException where a word has lost bytes that cannot be restored
+   * @throws IllegalArgumentException if a word has lost bytes that cannot be restored
    */
   public Launcher(List<String> words, int lastPosition) {
     this.words = List.copyOf(words);
@@ -60,7 +60,7 @@ public final class Launcher {
     if (!restored.isEmpty()) {
       script = "set --" + arguments + "; unset " + String.join(" ", restored) + "; " + script;
     }
-    List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", script, "redlock"));
+    List<String> command = CallerSignals.shell(script);
     command.addAll(words);
     return builder.command(command).start();
   }

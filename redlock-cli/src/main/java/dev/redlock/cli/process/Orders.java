@@ -22,7 +22,16 @@ record Orders(long pid, long termAt, long grace) {
     return pid + " " + termAt + " " + grace;
   }
 
-  /** When to send KILL, where TERM is sent now. */
+  /**
+   * Returns orders to stop soon. TERM can orphan processes that are not known yet, so a search gets
+   * a short, fixed head start.
+   */
+  Orders stopSoon() {
+    long now = System.nanoTime();
+    return new Orders(pid, now + Math.min(termAt - now, grace / 20), grace);
+  }
+
+  /** When to send KILL, if TERM is sent now. */
   long killAt() {
     long now = System.nanoTime();
     return now + Math.min(0, termAt - now) + grace;

@@ -2,9 +2,12 @@ package dev.redlock.cli.process;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 
 /** What Linux's /proc says of a process and {@link ProcessHandle} does not. Elsewhere, nothing. */
@@ -19,26 +22,51 @@ final class ProcStat {
 
   private static final int EXEC_PATIENCE_MILLIS = 50;
 
+  /** The host's processes, and whether one ended while they were being listed. */
+  record Listing(Set<ProcessHandle> processes, boolean missedOne) {}
+
   private ProcStat() {}
+
+  /**
+   * The JDK's own listing starts again whenever the number of processes has grown meanwhile, so it
+   * may never end beside a command that keeps forking.
+   */
+  static Listing allProcesses() {
+    String[] names = new File("/proc").list();
+    if (names == null) {
+      return new Listing(new HashSet<>(ProcessHandle.allProcesses().toList()), false);
+    }
+    Set<ProcessHandle> all = new HashSet<>();
+    int listed = 0;
+    for (String name : names) {
+      if (Character.isDigit(name.charAt(0))) {
+        listed++;
+        ProcessHandle.of(Long.parseLong(name)).ifPresent(all::add);
+      }
+    }
+    return new Listing(all, all.size() < listed);
+  }
 
   /** A zombie counts as alive for the JDK, and in a container nobody may ever collect it. */
   static boolean isZombie(long pid) {
     return field(pid, STATE).equals("Z") && field(pid, THREADS).equals("1");
   }
 
-  /** True also where that cannot be told. */
+  /** True also if that cannot be told. */
   static boolean inSameGroup(long pid, long other) {
     return field(pid, GROUP).equals(field(other, GROUP));
   }
 
-  /** In clock ticks since boot, or 0 where it cannot be told. */
+  /** In clock ticks since boot, or 0 if it cannot be told. */
   static long startTime(long pid) {
     return number(pid, START_TIME);
   }
 
-  static boolean mayHaveStartedSince(long pid, long startTime) {
-    long started = startTime(pid);
-    return started >= startTime || started == 0;
+  /** The present time in the unit of {@link #startTime}, which is a hundredth of a second. */
+  static long ticksSinceBoot() {
+    String uptime = read("/proc/uptime");
+    int end = uptime.indexOf(' ');
+    return end < 0 ? 0 : Long.parseLong(uptime.substring(0, end).replace(".", ""));
   }
 
   static boolean hasVariable(long pid, String name) {
@@ -62,12 +90,16 @@ final class ProcStat {
   private static String field(long pid, int number) {
     String stat = read(pid, "stat");
     // The second field is the program's name in brackets, and may contain anything.
-    String[] rest = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", -1);
+    String[] rest = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", number - 1);
     return number - STATE < rest.length ? rest[number - STATE] : "";
   }
 
   private static String read(long pid, String file) {
-    try (InputStream in = new FileInputStream("/proc/" + pid + "/" + file)) {
+    return read("/proc/" + pid + "/" + file);
+  }
+
+  private static String read(String path) {
+    try (InputStream in = new FileInputStream(path)) {
       return new String(in.readAllBytes(), ISO_8859_1);
     } catch (IOException goneOrNotOurs) {
       return "";

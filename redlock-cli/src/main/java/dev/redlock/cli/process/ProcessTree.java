@@ -1,144 +1,191 @@
 package dev.redlock.cli.process;
 
+import dev.redlock.cli.process.ProcessSearch.Member;
+import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Every process that a command started.
+ * Follows and stops all processes of a command.
  *
- * <p>The command stays in the caller's process group, or it would lose the terminal, so no group
- * signal can reach it alone. Descent misses orphans. So a process also belongs where it was once
- * seen to, or where it inherited the marker, a variable whose name is unique to this run.
+ * <p>Searches run on a thread of their own, so a signal never waits for one: it goes to the known
+ * processes at once, and to the others as they are found. The code that signals uses no lambda or
+ * stream, because their first use is slow, above all on a host that the command has overloaded.
  */
 final class ProcessTree {
-  private static final long TRACK_INTERVAL = TimeUnit.SECONDS.toNanos(1);
-  private static final long POLL_INTERVAL = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final long POLL_INTERVAL = TimeUnit.MILLISECONDS.toNanos(10);
+
+  /** Processes that outlive KILL by this long are reported as survivors. */
   private static final long KILL_PATIENCE = TimeUnit.SECONDS.toNanos(2);
-  private static final int LISTINGS = 3;
 
-  private final String marker;
-  private final long since;
+  /** Ends the fight with a process that cannot be killed and keeps starting new ones. */
+  private static final long LONGEST_KILL = TimeUnit.SECONDS.toNanos(60);
 
-  /** Handles carry a start time, so a process id that was reused is never signalled. */
-  private final Set<ProcessHandle> known = new LinkedHashSet<>();
+  private final ProcessSearch search;
+  private final Semaphore requests = new Semaphore(0);
 
-  /** No process gains the marker later, so each is examined once. */
-  private Set<ProcessHandle> examined = new HashSet<>();
+  /** When the last complete search began. */
+  private volatile long searchedAt = System.nanoTime();
 
-  private long trackAt = System.nanoTime() + TRACK_INTERVAL / 4;
+  /** When the last search began that found no process alive. */
+  private volatile long emptyAt = searchedAt;
+
+  private volatile long searchTime;
 
   ProcessTree(String marker) {
-    this.marker = marker;
-    this.since = Long.parseLong(marker.substring(marker.lastIndexOf('_') + 1));
-  }
-
-  /** It ends in this process's start time, so that no older one's environment need be read. */
-  static String newMarker() {
-    long pid = ProcessHandle.current().pid();
-    return "REDLOCK_RUN_" + pid + "_" + ProcStat.startTime(pid);
-  }
-
-  void add(ProcessHandle root) {
-    known.add(root);
-  }
-
-  /**
-   * Searches now and then, to know descendants should they be orphaned without the marker, and to
-   * leave little searching for an emergency.
-   */
-  void track() {
-    if (System.nanoTime() - trackAt > 0) {
-      members();
-      trackAt = System.nanoTime() + TRACK_INTERVAL;
-    }
-  }
-
-  /** The processes that are alive now. */
-  List<ProcessHandle> members() {
-    addMarked();
-    addDescendants();
-    return List.copyOf(known);
-  }
-
-  /** Whether every process has ended. It is cheap while a known one lives. */
-  boolean isEmpty() {
-    forgetEnded();
-    return known.isEmpty() && members().isEmpty();
-  }
-
-  /** Sends TERM. False where there was nobody to send it to. */
-  boolean terminate() {
-    List<ProcessHandle> members = members();
-    members.forEach(ProcessHandle::destroy);
-    return !members.isEmpty();
-  }
-
-  /**
-   * Waits for the processes to end, and sends KILL at {@code killAt} to those that have not.
-   *
-   * @return the survivors: another user's processes, or ones stuck in the kernel
-   */
-  List<ProcessHandle> killAt(long killAt) {
-    long searchTime = 0;
-    while (killAt - System.nanoTime() > 0 && !isEmpty()) {
-      // KILL orphans children, so they must be known by then; but no search may delay it.
-      long began = System.nanoTime();
-      if (killAt - began > 2 * searchTime) {
-        addDescendants();
-        searchTime = System.nanoTime() - began;
-      }
-      Thread.interrupted(); // A signal changes nothing now.
-      LockSupport.parkNanos(Math.min(POLL_INTERVAL, killAt - System.nanoTime()));
-    }
-    long giveUpAt = System.nanoTime() + KILL_PATIENCE;
-    // Again and again, since a process may fork between the search and the signal.
-    do {
-      known.forEach(ProcessHandle::destroyForcibly);
-    } while (!members().isEmpty() && giveUpAt - System.nanoTime() > 0);
-    return List.copyOf(known);
-  }
-
-  private void addMarked() {
-    // A daemon forks and exits, which can fall between listing its parent and examining it.
-    boolean missedOne = true;
-    for (int listing = 0; listing < LISTINGS && missedOne; listing++) {
-      missedOne = false;
-      Set<ProcessHandle> all = new HashSet<>(ProcessHandle.allProcesses().toList());
-      for (ProcessHandle process : all) {
-        if (examined.contains(process)) {
-          continue;
-        }
-        if (ProcStat.mayHaveStartedSince(process.pid(), since)) {
-          if (ProcStat.hasVariable(process.pid(), marker)) {
-            known.add(process);
+    search = new ProcessSearch(marker);
+    Thread searcher =
+        new Thread("process-search") {
+          @Override
+          public void run() {
+            searchOnRequest();
           }
-          missedOne |= hasEnded(process);
+        };
+    searcher.setDaemon(true);
+    searcher.start();
+  }
+
+  void addRoot(ProcessHandle root) {
+    search.addRoot(root);
+  }
+
+  /** How many nanoseconds the last search took. */
+  long searchTime() {
+    return searchTime;
+  }
+
+  /** Asks for a search, and does not wait for it. */
+  void requestSearch() {
+    requests.release();
+  }
+
+  /** Asks for a search, and waits for it for this long at most. */
+  void awaitSearch(long nanos) {
+    long start = System.nanoTime();
+    requestSearch();
+    while (!hasSearchedSince(start) && System.nanoTime() - start < nanos) {
+      pause(POLL_INTERVAL / 10);
+    }
+  }
+
+  /** Returns whether a search that began after this time has found no process alive. */
+  boolean isEmptySince(long time) {
+    return emptyAt - time > 0;
+  }
+
+  /** Returns whether a process that is already known still runs. This needs no search. */
+  boolean hasLiveMember() {
+    for (Member member : search.members()) {
+      if (!ProcessSearch.hasEnded(member.handle())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  List<ProcessHandle> members() {
+    List<ProcessHandle> handles = new ArrayList<>();
+    for (Member member : search.members()) {
+      handles.add(member.handle());
+    }
+    return handles;
+  }
+
+  /** Sends TERM to the known processes. */
+  void terminate() {
+    for (Member member : search.members()) {
+      member.handle().destroy();
+    }
+  }
+
+  /**
+   * Sends TERM to each process that runs now, and returns when all have ended or it is time for
+   * {@link #kill}. Processes that start later get no TERM, since they may be doing the clean-up.
+   *
+   * @return whether any process got TERM
+   */
+  boolean terminateBy(long killAt) {
+    long start = System.nanoTime();
+    long startTicks = ProcStat.ticksSinceBoot();
+    Set<ProcessHandle> told = new HashSet<>();
+    // KILL takes as long to send as TERM did, which under load is long. Allow twice that.
+    long sending = 0;
+    while (killAt - 2 * sending - System.nanoTime() > 0 && !isEmptySince(start)) {
+      for (Member member : search.members()) {
+        long before = System.nanoTime();
+        if (killAt - 2 * sending - before <= 0) {
+          break;
+        } else if (member.startTime() <= startTicks && told.add(member.handle())) {
+          member.handle().destroy();
+          sending += System.nanoTime() - before;
         }
       }
-      examined = all;
+      requestSearch();
+      pause(Math.min(POLL_INTERVAL, killAt - 2 * sending - System.nanoTime()));
+    }
+    return !told.isEmpty();
+  }
+
+  /** Waits until all processes have ended, or until this time. */
+  void awaitEnd(long deadline) {
+    long start = System.nanoTime();
+    while (deadline - System.nanoTime() > 0 && !isEmptySince(start)) {
+      requestSearch();
+      pause(Math.min(POLL_INTERVAL, deadline - System.nanoTime()));
     }
   }
 
-  private void addDescendants() {
-    forgetEnded();
-    for (ProcessHandle process : List.copyOf(known)) {
-      // Each search lists all processes, so only the top of each subtree gets one.
-      if (process.parent().filter(known::contains).isEmpty()) {
-        process.descendants().forEach(known::add);
+  /**
+   * Sends KILL to every process, also to those that are started meanwhile.
+   *
+   * @return the survivors: another user's processes, or ones that are stuck in the kernel
+   */
+  List<ProcessHandle> kill() {
+    long start = System.nanoTime();
+    long lastKill = start;
+    Set<ProcessHandle> killed = new HashSet<>();
+    while (true) {
+      // Read before the signals, so that all that this search found gets one.
+      boolean outOfPatience = hasSearchedSince(lastKill + KILL_PATIENCE);
+      for (Member member : search.members()) {
+        if (killed.add(member.handle()) && member.handle().destroyForcibly()) {
+          lastKill = System.nanoTime();
+          outOfPatience = false;
+        }
       }
+      if (isEmptySince(lastKill) || outOfPatience || System.nanoTime() - start > LONGEST_KILL) {
+        return members();
+      }
+      requestSearch();
+      pause(POLL_INTERVAL);
     }
-    forgetEnded();
   }
 
-  private void forgetEnded() {
-    known.removeIf(ProcessTree::hasEnded);
+  boolean hasSearchedSince(long time) {
+    return searchedAt - time > 0;
   }
 
-  private static boolean hasEnded(ProcessHandle process) {
-    return !process.isAlive() || ProcStat.isZombie(process.pid());
+  private void searchOnRequest() {
+    while (true) {
+      requests.acquireUninterruptibly();
+      requests.drainPermits();
+      long start = System.nanoTime();
+      search.run();
+      if (search.members().isEmpty()) {
+        emptyAt = start;
+      }
+      searchTime = System.nanoTime() - start;
+      searchedAt = start;
+    }
+  }
+
+  /** An interrupt only announces a signal, which stays in its queue. */
+  private static void pause(long nanos) {
+    Thread.interrupted();
+    LockSupport.parkNanos(nanos);
   }
 }

@@ -13,28 +13,29 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Ctrl-C goes to the whole process group, so the command has it already, and many programs take
  * a second one as "skip the clean-up". Java cannot see who sent a signal. So a witness sits in the
- * group: a {@code cat}, which is dead exactly where the signal went to all of it.
+ * group: a {@code cat}, which dies only if the signal went to the whole group.
  */
 final class Signals implements AutoCloseable {
-  /** The JVM keeps QUIT and USR2 for itself. */
-  private static final List<String> CAUGHT = List.of("HUP", "INT", "TERM", "USR1");
+  /** The JVM also uses USR2, but only for profilers. */
+  private static final List<String> CAUGHT = List.of("HUP", "INT", "TERM", "USR1", "USR2");
 
   /** One signal that arrived. */
   record Caught(String name, int number) {
     boolean asksToEnd() {
-      return !name.equals("USR1");
+      return !name.startsWith("USR");
     }
   }
 
   private final Queue<Caught> caught = new ConcurrentLinkedQueue<>();
+  private final Thread thread = Thread.currentThread();
   private Process witness = startWitness();
 
   /** Interrupts the calling thread at each signal. One that the caller ignores stays ignored. */
   Signals() throws IOException {
-    Thread thread = Thread.currentThread();
+    QuitSignal.onEach(() -> announce(new Caught("QUIT", QuitSignal.NUMBER)));
     try {
       for (String name : CAUGHT) {
-        interruptAt(name, thread);
+        install(name);
       }
     } catch (ReflectiveOperationException e) {
       throw new IOException("this Java lacks the module jdk.unsupported, which catches signals", e);
@@ -42,7 +43,7 @@ final class Signals implements AutoCloseable {
   }
 
   /** By reflection, as javac has a warning for sun.misc.Signal that nothing suppresses. */
-  private void interruptAt(String name, Thread thread) throws ReflectiveOperationException {
+  private void install(String name) throws ReflectiveOperationException {
     Class<?> signalType = Class.forName("sun.misc.Signal");
     Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
     Object signal = signalType.getConstructor(String.class).newInstance(name);
@@ -52,11 +53,17 @@ final class Signals implements AutoCloseable {
             Signals.class.getClassLoader(),
             new Class<?>[] {handlerType},
             (proxy, method, arguments) -> {
-              caught.add(event);
-              thread.interrupt();
+              announce(event);
               return null;
             });
     signalType.getMethod("handle", signalType, handlerType).invoke(null, signal, handler);
+  }
+
+  private void announce(Caught signal) {
+    if (!CallerSignals.isIgnoredOrBlocked(signal.number())) {
+      caught.add(signal);
+      thread.interrupt();
+    }
   }
 
   @Nullable Caught poll() {
@@ -94,7 +101,7 @@ final class Signals implements AutoCloseable {
   }
 
   private static Process startWitness() throws IOException {
-    return new ProcessBuilder("/bin/sh", "-c", "trap '' QUIT TSTP; exec cat").start();
+    return new ProcessBuilder(CallerSignals.shell("ulimit -c 0; trap '' TSTP; exec cat")).start();
   }
 
   @Override

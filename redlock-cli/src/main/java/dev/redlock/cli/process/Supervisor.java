@@ -39,7 +39,7 @@ public final class Supervisor implements AutoCloseable {
     GUARD_DIED
   }
 
-  private final String marker = ProcessTree.newMarker();
+  private final String marker = ProcessSearch.newMarker();
   private final ProcessTree tree = new ProcessTree(marker);
   private final Guard guard;
   private final Signals signals;
@@ -87,7 +87,7 @@ public final class Supervisor implements AutoCloseable {
       heartbeat.start();
       Process command = launcher.start(variables(lease));
       heartbeat.commandStarted(command.pid());
-      tree.add(command.toHandle());
+      tree.addRoot(command.toHandle());
 
       Watch watch = new Watch(command, awaitLeftovers);
       while (true) {
@@ -125,14 +125,16 @@ public final class Supervisor implements AutoCloseable {
   private List<ProcessHandle> stop(Orders last, Lease lease) {
     // Another owner may be at work already, so there is no time for a grace.
     boolean takenOver = lease.lossReason().orElse(null) == LossReason.TAKEN_OVER;
-    long killAt = takenOver ? System.nanoTime() : last.killAt();
-    guard.send(new Orders(last.pid(), killAt - last.grace(), last.grace()));
+    Orders orders = takenOver ? new Orders(last.pid(), System.nanoTime(), 0) : last.stopSoon();
+    guard.send(orders);
+    long killAt = orders.termAt() + orders.grace();
     if (guard.hasDied()) {
-      tree.terminate();
+      tree.awaitSearch(orders.termAt() - System.nanoTime());
+      tree.terminateBy(killAt);
     } else {
-      tree.members(); // While their parents live.
+      tree.awaitEnd(killAt);
     }
-    return tree.killAt(killAt);
+    return tree.kill();
   }
 
   @Override
@@ -149,7 +151,10 @@ public final class Supervisor implements AutoCloseable {
     private boolean askedToEnd;
     private boolean terminateLeftovers;
     private boolean mentionedLeftovers;
-    private long lastSeenRunning = System.nanoTime();
+    private boolean ended;
+
+    /** A search must begin after this time to show what the command has left. */
+    private long endedAt;
 
     Watch(Process command, boolean awaitLeftovers) {
       this.command = command;
@@ -158,7 +163,7 @@ public final class Supervisor implements AutoCloseable {
 
     void forwardSignals() throws IOException {
       for (Signals.Caught signal = signals.poll(); signal != null; signal = signals.poll()) {
-        tree.members(); // While their parent lives, since it may be about to orphan them.
+        tree.awaitSearch(tick); // The signal may orphan processes that are not known yet.
         signals.forward(signal, command);
         askedToEnd |= signal.asksToEnd();
         terminateLeftovers |= signal.asksToEnd();
@@ -167,18 +172,29 @@ public final class Supervisor implements AutoCloseable {
 
     boolean isOver() {
       if (command.isAlive()) {
-        lastSeenRunning = System.nanoTime();
         return false;
+      }
+      if (!awaitLeftovers && !askedToEnd) {
+        return true;
+      }
+      if (!ended) {
+        ended = true;
+        endedAt = System.nanoTime();
+      }
+      if (!tree.hasSearchedSince(endedAt) || !tree.hasLiveMember()) {
+        tree.awaitSearch(tick);
+      }
+      if (!tree.hasSearchedSince(endedAt)) {
+        return false;
+      } else if (tree.isEmptySince(endedAt)) {
+        return true;
       }
       // A shell dies of TERM without passing it on, and the job that it was waiting for runs on.
       if (terminateLeftovers) {
         terminateLeftovers = false;
         tree.terminate();
       }
-      if ((!awaitLeftovers && !askedToEnd) || tree.isEmpty()) {
-        return true;
-      }
-      if (!mentionedLeftovers && System.nanoTime() - lastSeenRunning > QUIET_WAIT) {
+      if (!mentionedLeftovers && System.nanoTime() - endedAt > QUIET_WAIT) {
         mentionedLeftovers = true;
         warnings.accept(
             "the command has ended, but keeps the lock until the processes that it left have: "

@@ -1,0 +1,134 @@
+package dev.redlock.cli.process;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * Finds the processes that a command has started. One search takes time in proportion to the number
+ * of processes on the host.
+ *
+ * <p>The command must stay in the caller's process group to keep the terminal, so the group does
+ * not identify it. Following parents misses orphans. So a process belongs to the command if its
+ * parent was once seen to, or if it has inherited the marker, a variable unique to this run.
+ */
+final class ProcessSearch {
+  private static final int MOST_LISTINGS = 3;
+
+  /** A process of the command. The handle has a start time, so a reused id is never signalled. */
+  record Member(ProcessHandle handle, long startTime) {}
+
+  private final String marker;
+  private final long since;
+
+  /** Parents come before their children. Any thread may read it during a search. */
+  private final Queue<Member> members = new ConcurrentLinkedQueue<>();
+
+  private volatile boolean rootIsNew;
+
+  /** No process joins the command after its start, so each is examined once. */
+  private Set<ProcessHandle> examined = new HashSet<>();
+
+  ProcessSearch(String marker) {
+    this.marker = marker;
+    this.since = Long.parseLong(marker.substring(marker.lastIndexOf('_') + 1));
+  }
+
+  /** It ends in this process's start time, so that a search can skip all older processes. */
+  static String newMarker() {
+    long pid = ProcessHandle.current().pid();
+    return "REDLOCK_RUN_" + pid + "_" + ProcStat.startTime(pid);
+  }
+
+  /** Adds the command's first process. It does not wait for a search that is running. */
+  void addRoot(ProcessHandle root) {
+    members.add(new Member(root, ProcStat.startTime(root.pid())));
+    rootIsNew = true;
+  }
+
+  /** The processes that the last search found alive, and those found since. */
+  Queue<Member> members() {
+    return members;
+  }
+
+  /** Adds new processes and drops those that have ended. Only one thread may call it. */
+  void run() {
+    if (rootIsNew) {
+      rootIsNew = false;
+      examined = new HashSet<>();
+    }
+    // A daemon forks and exits, which can happen between listing the parent and examining it.
+    boolean again = true;
+    for (int listing = 0; listing < MOST_LISTINGS && again; listing++) {
+      boolean missedOne = examineNewProcesses();
+      boolean oneEnded = members.removeIf(member -> hasEnded(member.handle()));
+      // While a member lives, a later search will find what this one has missed.
+      again = members.isEmpty() && (missedOne || oneEnded);
+    }
+  }
+
+  static boolean hasEnded(ProcessHandle process) {
+    return !process.isAlive() || ProcStat.isZombie(process.pid());
+  }
+
+  /** Returns whether a process ended before it could be examined. */
+  private boolean examineNewProcesses() {
+    ProcStat.Listing listing = ProcStat.allProcesses();
+    Set<ProcessHandle> known = new HashSet<>();
+    members.forEach(member -> known.add(member.handle()));
+
+    List<Member> candidates = new ArrayList<>();
+    Map<ProcessHandle, List<Member>> children = new HashMap<>();
+    for (ProcessHandle process : listing.processes()) {
+      if (examined.contains(process) || known.contains(process)) {
+        continue;
+      }
+      Member candidate = new Member(process, ProcStat.startTime(process.pid()));
+      if (candidate.startTime() >= since || candidate.startTime() == 0) {
+        candidates.add(candidate);
+        Optional<ProcessHandle> parent = process.parent();
+        if (parent.isPresent()) {
+          children.computeIfAbsent(parent.get(), unused -> new ArrayList<>()).add(candidate);
+        }
+      }
+    }
+    examined = listing.processes();
+    candidates.sort(Comparator.comparingLong(Member::startTime).thenComparing(Member::handle));
+
+    // Descendants come first, because reading an environment is slower and can block.
+    for (ProcessHandle parent : List.copyOf(known)) {
+      addFamilies(children.getOrDefault(parent, List.of()), children, known);
+    }
+    boolean missedOne = listing.missedOne();
+    for (Member candidate : candidates) {
+      if (known.contains(candidate.handle())) {
+        continue;
+      } else if (ProcStat.hasVariable(candidate.handle().pid(), marker)) {
+        addFamilies(List.of(candidate), children, known);
+      } else {
+        missedOne |= hasEnded(candidate.handle());
+      }
+    }
+    return missedOne;
+  }
+
+  private void addFamilies(
+      List<Member> heads, Map<ProcessHandle, List<Member>> children, Set<ProcessHandle> known) {
+    Deque<Member> pending = new ArrayDeque<>(heads);
+    for (Member next = pending.poll(); next != null; next = pending.poll()) {
+      if (known.add(next.handle())) {
+        members.add(next);
+        pending.addAll(children.getOrDefault(next.handle(), List.of()));
+      }
+    }
+  }
+}
