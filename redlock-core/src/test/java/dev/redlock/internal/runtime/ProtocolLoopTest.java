@@ -1,0 +1,101 @@
+package dev.redlock.internal.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** The order of steps. The timer thread is not started, so each test takes the turns itself. */
+class ProtocolLoopTest implements ProtocolLoop.Supervisor {
+  private final List<Object> log = new ArrayList<>();
+  private long now;
+  private final ProtocolLoop loop = new ProtocolLoop(() -> now, this);
+
+  @Test
+  void onlyACallerThatBlocksRunsItsOwnStep() {
+    loop.submit(request("asynchronous"), false);
+    assertThat(log).isEmpty();
+
+    loop.submit(request("blocking"), true);
+    assertThat(log).containsExactly("asynchronous", "blocking");
+  }
+
+  @Test
+  void repliesAndTimersOvertakeAFloodOfRequestsWhichKeepTheirOrder() {
+    loop.runFirst(() -> loop.schedule(1, () -> log.add("timer")));
+    IntStream.range(0, 10_000).forEach(i -> loop.submit(request(i), false));
+    loop.runFirst(() -> {});
+    int served = log.size();
+    assertThat(served).isBetween(1, 1000);
+
+    loop.submit(request("behind the backlog"), true);
+    assertThat(log).as("a caller takes no turn in a busy loop").hasSize(served);
+
+    now = 1;
+    loop.offerFirst(() -> log.add("reply"));
+    assertThat(log.subList(served, served + 3)).containsExactly("reply", "timer", served);
+    IntStream.range(0, 100).forEach(i -> loop.runFirst(() -> {}));
+    assertThat(log).filteredOn(Integer.class::isInstance).isEqualTo(numbers(10_000));
+  }
+
+  @Test
+  void sendingWaitsForWokenCallersButNotForLong() {
+    loop.runFirst(() -> IntStream.range(0, 5).forEach(i -> loop.callerWoken()));
+    loop.runFirst(() -> loop.gather(() -> log.add("first batch")));
+    IntStream.range(0, 4).forEach(i -> loop.callerResumed());
+    loop.submit(request("request"), true);
+    assertThat(log).isEmpty();
+    loop.callerResumed();
+    assertThat(log).containsExactly("request", "first batch");
+
+    loop.runFirst(() -> IntStream.range(0, 5).forEach(i -> loop.callerWoken()));
+    loop.runFirst(() -> loop.gather(() -> log.add("second batch")));
+    now += 2_000_000;
+    loop.runFirst(() -> {});
+    assertThat(log).endsWith("second batch");
+  }
+
+  @Test
+  void noStepRunsAfterOneHasThrown() {
+    Error error = new OutOfMemoryError("from the test");
+    loop.runFirst(
+        () -> {
+          throw error;
+        });
+    loop.runFirst(() -> log.add("reply"));
+    loop.submit(request("request"), true);
+
+    assertThat(loop.failure()).isSameAs(error);
+    assertThat(log).containsExactly("refused request");
+  }
+
+  @Override
+  public boolean tick() {
+    throw new AssertionError("No timer thread runs");
+  }
+
+  @Override
+  public void recover() {
+    throw new AssertionError("No timer thread runs");
+  }
+
+  private static List<Integer> numbers(int count) {
+    return IntStream.range(0, count).boxed().toList();
+  }
+
+  private Request request(Object name) {
+    return new Request() {
+      @Override
+      protected void run() {
+        log.add(name);
+      }
+
+      @Override
+      protected void refuse() {
+        log.add("refused " + name);
+      }
+    };
+  }
+}
