@@ -25,6 +25,7 @@
     <module>redlock-cli</module>
     <module>redlock-jdbc</module>
     <module>redlock-micrometer</module>
+    <module>redlock-reactor</module>
     <module>redlock-shedlock</module>
     <module>redlock-spring-boot-starter</module>
     <module>redlock-bom</module>
@@ -38,6 +39,7 @@
     <maven.javadoc.skip>${maven.install.skip}</maven.javadoc.skip>
     <boot3.version>3.5.16</boot3.version>
     <boot4.version>4.2.0</boot4.version>
+    <blockhound.version>1.0.13.RELEASE</blockhound.version>
     <jedis.version>8.0.2</jedis.version>
     <junit.version>5.14.5</junit.version>
     <formatter.version>1.28.0</formatter.version>

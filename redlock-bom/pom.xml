@@ -38,6 +38,11 @@
       </dependency>
       <dependency>
         <groupId>dev.redlock</groupId>
+        <artifactId>redlock-reactor</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.redlock</groupId>
         <artifactId>redlock-shedlock</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -1,0 +1,39 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.redlock</groupId>
+    <artifactId>redlock-parent</artifactId>
+    <version>0.2.0</version>
+  </parent>
+
+  <artifactId>redlock-reactor</artifactId>
+  <name>Redlock for Project Reactor</name>
+  <description>A Mono or a Flux under a distributed lock.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.redlock</groupId>
+      <artifactId>redlock-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <version>3.7.19</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.redlock</groupId>
+      <artifactId>redlock-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
