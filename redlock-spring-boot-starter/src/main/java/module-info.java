@@ -13,6 +13,10 @@ module dev.redlock.spring {
   requires transitive spring.tx;
   requires static com.fasterxml.jackson.annotation;
   requires static dev.redlock.micrometer;
+  requires static dev.redlock.reactor;
+  requires static kotlin.stdlib;
+  requires static kotlinx.coroutines.core;
+  requires static kotlinx.coroutines.reactor;
   requires static spring.boot.actuator;
   requires static spring.boot.actuator.autoconfigure;
   requires static spring.boot.health;

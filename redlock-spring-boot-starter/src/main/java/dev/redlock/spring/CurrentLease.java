@@ -3,58 +3,58 @@ package dev.redlock.spring;
 import dev.redlock.Lease;
 import dev.redlock.LeaseLostException;
 import dev.redlock.LossReason;
+import dev.redlock.internal.client.Scope;
+import java.io.InterruptedIOException;
+import java.nio.channels.ClosedByInterruptException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 
-/** The lease of the {@link WithLock} method that the current thread is in. */
+/** The lease of the {@link WithLock} method that the current thread or coroutine is in. */
 public final class CurrentLease {
-  private static final ThreadLocal<@Nullable Frame> INNERMOST = new ThreadLocal<>();
 
-  private record Frame(Lease lease, @Nullable Frame outer) {}
+  /** A chain of causes can be a circle. */
+  private static final int MAX_CAUSES = 20;
 
   private CurrentLease() {}
 
   /**
-   * The lease of the innermost {@link WithLock} method. Don't release it. Work on other threads
-   * must be handed it.
+   * The lease of the innermost {@link WithLock} method. Do not release it. A suspending method has
+   * it on every thread that it runs on. Any other method must hand it to work that runs later or on
+   * other threads, such as the operators of a {@code Mono}.
    *
-   * @throws IllegalStateException where the thread is in no such method
+   * @throws IllegalStateException if the thread is in no such method
    */
   public static Lease get() {
-    Frame frame = INNERMOST.get();
-    if (frame == null) {
+    List<Lease> leases = Scope.carried().markedLeases();
+    if (leases.isEmpty()) {
       throw new IllegalStateException(
           "This thread is in no @WithLock method. A call on 'this' takes no lock: call the method"
-              + " through its bean");
+              + " through its bean. Inside the operators of a Mono or a Flux, use"
+              + " ReactorLocks.currentLease()");
     }
-    return frame.lease();
+    return leases.get(0);
   }
 
+  /** Runs the method. The thread must be inside the lock of {@code lease}. */
   static @Nullable Object proceedUnder(Lease lease, MethodInvocation invocation) throws Throwable {
-    Frame outer = INNERMOST.get();
-    INNERMOST.set(new Frame(lease, outer));
+    Scope outer = Scope.carried().marking(lease).install();
     try {
-      return invocation.proceed();
+      // AspectJ advice looks for the invocation on its thread, which may not be the caller's.
+      return ExposeInvocationInterceptor.INSTANCE.invoke(invocation);
+    } catch (Exception failure) {
+      throw isInterruption(failure) ? lossBehind(failure) : failure;
     } finally {
-      INNERMOST.set(outer);
+      outer.restore();
     }
-  }
-
-  static boolean coversAny(List<String> names) {
-    for (Frame frame = INNERMOST.get(); frame != null; frame = frame.outer()) {
-      if (names.stream().anyMatch(frame.lease().names()::contains)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   static void requireNoneLost() {
-    for (Frame frame = INNERMOST.get(); frame != null; frame = frame.outer()) {
-      requireValid(frame.lease());
-    }
+    Scope.carried().markedLeases().forEach(CurrentLease::requireValid);
   }
 
   static void requireValid(Lease lease) {
@@ -68,5 +68,27 @@ public final class CurrentLease {
     return reason.isPresent()
         ? new LeaseLostException(lease, reason.get())
         : new IllegalStateException(lease + " was released inside its @WithLock method");
+  }
+
+  private static boolean isInterruption(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .limit(MAX_CAUSES)
+        .anyMatch(
+            cause ->
+                cause instanceof InterruptedException
+                    || cause instanceof InterruptedIOException
+                    || cause instanceof ClosedByInterruptException);
+  }
+
+  /** A loss interrupts the thread. The caller must hear of the loss, and not of its messenger. */
+  private static Exception lossBehind(Exception interruption) {
+    for (Lease lease : Scope.carried().markedLeases()) {
+      if (lease.lossReason().isPresent()) {
+        RuntimeException loss = ended(lease);
+        loss.addSuppressed(interruption);
+        return loss;
+      }
+    }
+    return interruption;
   }
 }

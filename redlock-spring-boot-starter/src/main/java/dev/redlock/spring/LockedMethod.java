@@ -1,7 +1,6 @@
 package dev.redlock.spring;
 
 import dev.redlock.DistributedLock;
-import dev.redlock.LockMode;
 import dev.redlock.Redlock;
 import dev.redlock.spring.WithLock.Kind;
 import dev.redlock.spring.WithLock.OnBusy;
@@ -135,20 +134,12 @@ final class LockedMethod {
     return holdAtLeast == null || holdAtLeast.isZero() ? lock : lock.holdAtLeast(holdAtLeast);
   }
 
-  LockMode mode() {
-    return switch (annotation.kind()) {
-      case MUTEX, FAIR, WRITE, MULTI -> LockMode.EXCLUSIVE;
-      case READ -> LockMode.READ;
-      case SEMAPHORE -> LockMode.PERMIT;
-    };
-  }
-
   Duration waitTime() {
     return waitTime;
   }
 
-  boolean returnsStage() {
-    return resultKind == ResultKind.STAGE;
+  ResultKind resultKind() {
+    return resultKind;
   }
 
   boolean fenced() {

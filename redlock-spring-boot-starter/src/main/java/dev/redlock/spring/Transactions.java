@@ -2,6 +2,7 @@ package dev.redlock.spring;
 
 import dev.redlock.Lease;
 import dev.redlock.LeaseLostException;
+import dev.redlock.internal.client.Scope;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -22,12 +23,12 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
    * Where the caller has a transaction, enters the lock once more and leaves when that has ended.
    * Otherwise the next holder would read what this one has yet to commit.
    */
-  static void holdToTheEnd(Lease lease, Runnable enter, Runnable leave) {
+  static void holdToTheEnd(Lease lease) {
     if (!TransactionSynchronizationManager.isActualTransactionActive()
         || !TransactionSynchronizationManager.isSynchronizationActive()) {
       return;
     }
-    enter.run();
+    Runnable leave = Scope.keepOnThread(lease);
     TransactionSynchronizationManager.registerSynchronization(
         new TransactionSynchronization() {
           @Override

@@ -1,15 +1,12 @@
 package dev.redlock.spring;
 
 import dev.redlock.DistributedLock;
-import dev.redlock.JavaLock;
 import dev.redlock.Lease;
 import dev.redlock.LockTimeoutException;
-import dev.redlock.Redlock;
 import dev.redlock.RedlockException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -28,26 +25,26 @@ final class WithLockInterceptor implements MethodInterceptor {
   @Override
   public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
     LockedMethod method = methods.of(invocation);
-    Call call = new Call(method, invocation);
+    Call call = new Call(method);
+    DistributedLock lock = method.lock(methods.client(), method.names(invocation.getArguments()));
+    if (method.resultKind() != ResultKind.VALUE) {
+      return new AsyncCall(invocation, lock, method.waitTime(), call).run(method.resultKind());
+    }
     try {
-      return call.lockAndRun(methods.client());
-    } catch (RedlockException | InterruptedException e) {
+      return call.lockAndRun(lock, invocation);
+    } catch (LockTimeoutException | InterruptedException e) {
       // The method's own exception, perhaps from another lock, must not turn into a skip.
       if (call.started) {
         throw e;
       }
-      if (e instanceof LockTimeoutException && method.skips()) {
-        return method.skippedResult();
+      if (e instanceof LockTimeoutException busy) {
+        return call.onBusy(busy, invocation);
       }
-      Exception failure = e;
-      if (e instanceof InterruptedException && !declaresInterruption(invocation)) {
-        Thread.currentThread().interrupt();
-        failure = new RedlockException(method + " was interrupted while it waited", e);
+      if (declaresInterruption(invocation)) {
+        throw e;
       }
-      if (method.returnsStage()) {
-        return CompletableFuture.failedFuture(failure);
-      }
-      throw failure;
+      Thread.currentThread().interrupt();
+      throw new RedlockException(method + " was interrupted while it waited", e);
     }
   }
 
@@ -55,74 +52,40 @@ final class WithLockInterceptor implements MethodInterceptor {
     return List.of(invocation.getMethod().getExceptionTypes()).contains(InterruptedException.class);
   }
 
-  private static final class Call {
+  private static final class Call implements AsyncCall.Steps {
     private final LockedMethod method;
-    private final MethodInvocation invocation;
     private boolean started;
 
-    Call(LockedMethod method, MethodInvocation invocation) {
+    Call(LockedMethod method) {
       this.method = method;
-      this.invocation = invocation;
     }
 
-    @Nullable Object lockAndRun(Redlock redlock) throws Throwable {
-      List<String> names = method.names(invocation.getArguments());
-      Optional<StageHold> entered = StageHold.covering(redlock, names, method.mode());
-      if (entered.isPresent()) {
-        entered.get().awaitTurn(method.waitTime());
-        CurrentLease.requireValid(entered.get().lease());
-        return runUnder(entered.get());
-      }
-      DistributedLock lock = method.lock(redlock, names);
-      JavaLock owned = lock.asJavaLock();
-      boolean reenters = owned.currentLease().isPresent() || CurrentLease.coversAny(names);
-      if (method.returnsStage() && !reenters) {
-        return runUnder(new StageHold(redlock, lock.acquire(method.waitTime())));
-      }
+    @Nullable Object lockAndRun(DistributedLock lock, MethodInvocation invocation)
+        throws InterruptedException {
       DistributedLock.Body<Optional<Object>, RuntimeException> body =
           lease -> {
-            Transactions.holdToTheEnd(lease, owned::lock, owned::unlock);
+            started = true;
             try {
-              return Optional.ofNullable(finished(run(lease)));
+              return Optional.ofNullable(finished(proceed(lease, invocation)));
             } catch (Throwable failure) {
-              throw Call.<RuntimeException>undeclared(failure);
+              throw AsyncCall.<RuntimeException>undeclared(failure);
             }
           };
       return lock.withLock(method.waitTime(), body).orElse(null);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The proxy returns it to the caller.
-    private @Nullable Object runUnder(StageHold hold) throws Throwable {
-      hold.enter();
-      Object result;
-      try {
-        Transactions.holdToTheEnd(hold.lease(), hold::enter, hold::leave);
-        hold.methodStarts();
-        try {
-          result = run(hold.lease());
-        } finally {
-          hold.methodEnds();
-        }
-        if (method.returnsStage() && result instanceof CompletionStage<?> work) {
-          return hold.leaveAfter(work);
-        }
-        finished(result);
-      } catch (Throwable failure) {
-        boolean valid = hold.lease().isValid();
-        hold.leave();
-        throw valid ? failure : hold.withLoss(failure);
-      }
-      try {
-        CurrentLease.requireValid(hold.lease());
-        return result;
-      } finally {
-        hold.leave();
-      }
+    @Override
+    public @Nullable Object proceed(Lease lease, MethodInvocation invocation) throws Throwable {
+      Transactions.holdToTheEnd(lease);
+      return CurrentLease.proceedUnder(lease, invocation);
     }
 
-    private @Nullable Object run(Lease lease) throws Throwable {
-      started = true;
-      return CurrentLease.proceedUnder(lease, invocation);
+    @Override
+    public @Nullable Object onBusy(LockTimeoutException busy, MethodInvocation invocation) {
+      if (!method.skips()) {
+        throw busy;
+      }
+      return method.skippedResult();
     }
 
     /** Waits for a future that cannot take the lease with it, because a thread owns the lease. */
@@ -152,12 +115,6 @@ final class WithLockInterceptor implements MethodInterceptor {
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
-    }
-
-    /** Lets any Throwable of the method pass through {@code withLock} as it is. */
-    @SuppressWarnings("unchecked")
-    private static <E extends Throwable> RuntimeException undeclared(Throwable failure) throws E {
-      throw (E) failure;
     }
   }
 }

@@ -12,6 +12,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.http.ResponseEntity;
+import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 
 class UnprotectableMethodTest {
@@ -34,7 +36,9 @@ class UnprotectableMethodTest {
         arguments(Private.class, "no proxy"),
         arguments(Final.class, "no proxy"),
         arguments(Static.class, "no proxy"),
-        arguments(Reactive.class, "Mono"),
+        arguments(Subscribed.class, "Disposable"),
+        arguments(WrappedMono.class, "Mono"),
+        arguments(FutureOfStream.class, "Stream"),
         arguments(Lazy.class, "Stream"),
         arguments(PlainFuture.class, "Future"),
         arguments(FencedWithoutDatabase.class, "one DataSource"));
@@ -147,10 +151,24 @@ class UnprotectableMethodTest {
     static void run() {}
   }
 
-  static class Reactive {
+  static class Subscribed {
     @WithLock(name = "x")
-    Mono<String> run() {
-      return Mono.empty();
+    Disposable run() {
+      return Mono.empty().subscribe();
+    }
+  }
+
+  static class WrappedMono {
+    @WithLock(name = "x")
+    ResponseEntity<Mono<String>> run() {
+      return ResponseEntity.ok(Mono.empty());
+    }
+  }
+
+  static class FutureOfStream {
+    @WithLock(name = "x")
+    CompletableFuture<Stream<String>> run() {
+      return new CompletableFuture<>();
     }
   }
 

@@ -1,0 +1,62 @@
+package dev.redlock.spring;
+
+import dev.redlock.Lease;
+import dev.redlock.internal.client.WorkCounter;
+import dev.redlock.reactor.internal.LockedFlux;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Calls of {@link WithLock} methods that Spring's advice sees as a Mono or a Flux. The method
+ * itself is called under the lock, once for each subscription.
+ */
+final class ReactiveCalls {
+
+  private ReactiveCalls() {}
+
+  static boolean isOnEventLoop() {
+    return Schedulers.isInNonBlockingThread();
+  }
+
+  static Object mono(AsyncCall call) {
+    return locked(call, (lease, work) -> proceed(call, lease)).singleOrEmpty();
+  }
+
+  static Object flux(AsyncCall call) {
+    return locked(call, (lease, work) -> proceed(call, lease));
+  }
+
+  static Object suspending(AsyncCall call) {
+    return locked(call, (lease, work) -> resume(call, lease, work)).singleOrEmpty();
+  }
+
+  private static Publisher<?> proceed(AsyncCall call, Lease lease) throws Throwable {
+    return publisher(call.steps().proceed(lease, call.copy()));
+  }
+
+  private static Publisher<?> resume(AsyncCall call, Lease lease, WorkCounter work)
+      throws Throwable {
+    return publisher(call.steps().proceed(lease, CoroutineCalls.copyInside(call, lease, work)));
+  }
+
+  private static Flux<Object> locked(AsyncCall call, LockedFlux.Body<Object> body) {
+    return LockedFlux.of(
+        call.lock(),
+        call.waitTime(),
+        body,
+        busy -> {
+          try {
+            return publisher(call.steps().onBusy(busy, call.copy()));
+          } catch (Throwable failure) {
+            return Flux.error(failure);
+          }
+        });
+  }
+
+  private static Publisher<?> publisher(@Nullable Object returned) {
+    return returned instanceof Publisher<?> publisher ? publisher : Mono.justOrEmpty(returned);
+  }
+}
