@@ -50,6 +50,14 @@ final class Checks {
             });
   }
 
+  /** Ends the first restart wait of servers that a test has just started. */
+  static RedlockBuilder skippingTheWait(RedlockBuilder builder) {
+    try (RedlockAdmin admin = builder.buildAdmin()) {
+      admin.skipRestartWait();
+    }
+    return builder;
+  }
+
   /** Acquires and releases. */
   static long tokenOf(DistributedLock lock) throws InterruptedException {
     try (Lease lease = lock.acquire(PATIENCE)) {

@@ -29,7 +29,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -120,6 +127,87 @@ class ConnectionTest {
 
       assertThat(output.readLine()).isEqualTo("true");
     }
+  }
+
+  /** Stays connected until its input ends. */
+  static final class IdleClient {
+    public static void main(String[] uris) throws IOException {
+      try (Redlock client = Deployment.builder(List.of(uris)).build()) {
+        System.out.println(client.nodes().get(0).state());
+        System.in.readAllBytes();
+      }
+    }
+  }
+
+  @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "needs a second loopback address")
+  void aClientMovesWhenTheNameLeadsElsewhere(@TempDir Path folder) throws IOException {
+    Path hosts = Files.writeString(folder.resolve("hosts"), "127.0.0.2 primary\n");
+    try (RedisNodes nodes =
+        RedisNodes.builder(1).config("bind", "127.0.0.1", "127.0.0.2").start()) {
+      RedisNode node = nodes.node(0);
+      ProcessBuilder jvm = ChildProcess.java(IdleClient.class, "primary:" + node.port());
+      jvm.command().addAll(1, List.of("-Djdk.net.hosts.file=" + hosts, "-Dsun.net.inetaddr.ttl=0"));
+      try (ChildProcess client = ChildProcess.start(jvm.redirectError(Redirect.DISCARD))) {
+        assertThat(client.process().inputReader(UTF_8).readLine()).isEqualTo("VOTING");
+        assertThat(node.call("CLIENT", "LIST")).asString().contains("laddr=127.0.0.2");
+
+        Files.writeString(hosts, "127.0.0.1 primary\n");
+
+        await()
+            .untilAsserted(
+                () ->
+                    assertThat(node.call("CLIENT", "LIST"))
+                        .asString()
+                        .doesNotContain("laddr=127.0.0.2")
+                        .contains("sub=1"));
+      }
+    }
+  }
+
+  @Test
+  void killedConnectionsLeaveAContendedLockIdleOnlyForAReconnect() throws Exception {
+    AtomicBoolean done = new AtomicBoolean();
+    AtomicLong lastGrant = new AtomicLong();
+    AtomicLong longestGap = new AtomicLong();
+    List<DistributedLock> locks = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      Redlock client = deployment.client();
+      locks.add(i == 0 ? client.lock("job") : client.fairLock("job"));
+    }
+    ExecutorService threads = Executors.newCachedThreadPool();
+    List<Future<?>> contenders = new ArrayList<>();
+    for (DistributedLock lock : locks) {
+      contenders.add(
+          threads.submit(
+              () -> {
+                while (!done.get()) {
+                  try (Lease lease = lock.acquire(PATIENCE)) {
+                    long now = System.nanoTime();
+                    long before = lastGrant.getAndSet(now);
+                    longestGap.accumulateAndGet(before == 0 ? 0 : now - before, Math::max);
+                    Thread.sleep(1);
+                    assertThat(lease.isValid()).isTrue();
+                  }
+                }
+                return null;
+              }));
+    }
+    for (int i = 0; i < 30; i++) {
+      Thread.sleep(150);
+      deployment.node(i % 3).call("CLIENT", "KILL", "TYPE", "pubsub");
+      if (i % 2 == 0) {
+        deployment.node(i % 3).call("CLIENT", "KILL", "TYPE", "normal");
+      }
+    }
+    done.set(true);
+    threads.shutdown();
+    for (Future<?> contender : contenders) {
+      contender.get();
+    }
+
+    System.out.println("The longest idle time: " + Duration.ofNanos(longestGap.get()));
+    assertThat(Duration.ofNanos(longestGap.get())).isLessThan(Duration.ofMillis(900));
   }
 
   @Test

@@ -1,15 +1,22 @@
 package dev.redlock;
 
+import static dev.redlock.Checks.assertKeptOut;
+import static dev.redlock.Checks.lossOf;
+import static dev.redlock.Checks.refusal;
+import static dev.redlock.Checks.skippingTheWait;
 import static dev.redlock.Checks.tokenOf;
 import static dev.redlock.Deployment.PATIENCE;
 import static dev.redlock.Deployment.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.redlock.Diagnosis.Finding;
 import dev.redlock.testkit.RedisNode;
 import dev.redlock.testkit.RedisNodes;
+import dev.redlock.testkit.Sentinels;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -40,6 +47,68 @@ class SentinelTest {
       assertThat(lease.token()).isGreaterThan(before);
       assertThat(replica.keys()).contains("lock:job");
     }
+  }
+
+  @Test
+  void aPlannedFailoverLeavesOneHolderWhoKeepsItsLease() throws Exception {
+    assertHolderOutlasts(Sentinels::failOver);
+  }
+
+  @Test
+  void aSplitBrainLeavesOneHolderWhoKeepsItsLease() throws Exception {
+    assertHolderOutlasts(
+        sentinels -> {
+          RedisNode old = sentinels.primary();
+          sentinels.lockOutOf(old);
+          sentinels.awaitSuccessor(old);
+          assertThat(old.info("role")).isEqualTo("master");
+        });
+  }
+
+  @Test
+  void aFrozenSentinelCostsNothingAndAMajorityOfThemCostsTheVote() throws Exception {
+    Sentinels sentinels = deployment.nodes().startSentinels("locks", deployment.node(0), 3);
+    NodeChanges changes = new NodeChanges();
+    Redlock client = deployment.client(through(sentinels, "locks").listener(changes));
+    assertThat(client.diagnose().findings())
+        .extracting(Finding::code)
+        .containsExactly("single-node", "margin");
+    Lease lease = client.lock("job").acquire(PATIENCE);
+    changes.startRecording();
+
+    sentinels.get(0).freeze();
+    assertKeptOut(lease, client.fairLock("job"), Duration.ofSeconds(3));
+    assertThat(changes.dropouts()).isEmpty();
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(client.diagnose().findings())
+                    .extracting(Finding::code)
+                    .contains("sentinel-down"));
+
+    sentinels.get(1).kill();
+    assertThat(lossOf(lease)).isEqualTo(LossReason.QUORUM_UNAVAILABLE);
+    lease.release();
+    refusal(client.lock("other"));
+    assertThat(client.diagnose().nodes().get(0).detail()).contains(sentinels.get(1).address());
+
+    sentinels.get(0).thaw();
+    assertThat(tokenOf(client.lock("job"))).isGreaterThan(lease.token());
+  }
+
+  @Test
+  void sentinelsThatWantAPasswordAreToldFromTheServer() throws Exception {
+    Sentinels sentinels = deployment.nodes().startSentinels("locks", deployment.node(0), 1, "own");
+
+    for (String uri :
+        List.of(sentinels.uri().replaceAll("\\?.*#", "#"), sentinels.uri().replace("own", "bad"))) {
+      assertThatThrownBy(Deployment.builder(List.of(uri))::build)
+          .isInstanceOf(ConfigurationException.class)
+          .hasMessageContaining("sentinelPassword");
+    }
+    Redlock client = deployment.build(Deployment.builder(List.of(sentinels.uri())));
+    assertThat(client.lock("job").tryAcquire().orElseThrow().release()).isTrue();
+    assertThat(client.diagnose().findings()).extracting(Finding::code).contains("few-sentinels");
   }
 
   @Test
@@ -80,6 +149,30 @@ class SentinelTest {
     assertThatThrownBy(Deployment.builder(List.of(sentinel.uri()))::build)
         .isInstanceOf(ConfigurationException.class)
         .hasMessageContaining("redis-sentinel://");
+  }
+
+  /** The new primary lacks the lock, and a rival starts as soon as the Sentinels name it. */
+  private static void assertHolderOutlasts(Consumer<Sentinels> failover) throws Exception {
+    Duration lease = Duration.ofSeconds(6);
+    try (RedisNodes nodes = RedisNodes.start(1)) {
+      RedisNode replica = nodes.startReplica(nodes.node(0));
+      Sentinels sentinels = nodes.startSentinels("locks", nodes.node(0), 3);
+      RedlockBuilder builder = Redlock.builder().nodes(sentinels.uri()).maxLeaseTime(lease);
+      try (Redlock a = skippingTheWait(builder).build()) {
+        replica.stallReplication();
+        Lease held = a.lock("job").tryAcquire().orElseThrow();
+
+        failover.accept(sentinels);
+
+        try (Redlock b = builder.build()) {
+          assertThat(b.nodes()).allMatch(node -> node.state() == NodeStatus.State.VOTING);
+          assertKeptOut(held, b.lock("job"), Duration.ofSeconds(1));
+          assertThat(replica.keys()).contains("lock:job");
+          assertThat(held.release()).isTrue();
+          assertThat(tokenOf(b.lock("job"))).isGreaterThan(held.token());
+        }
+      }
+    }
   }
 
   private static RedlockBuilder through(List<RedisNode> sentinels, String name) {

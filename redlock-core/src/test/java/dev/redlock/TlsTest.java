@@ -5,6 +5,8 @@ import static dev.redlock.Checks.tokenOf;
 import static dev.redlock.Deployment.PATIENCE;
 import static dev.redlock.Deployment.await;
 import static dev.redlock.Deployment.clientThreads;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.redlock.testkit.Certificates;
 import dev.redlock.testkit.RedisNodes;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -68,6 +71,29 @@ class TlsTest {
       assertThat(tokenOf(deployment.client(identified).lock("job"))).isPositive();
 
       assertRefused(trusting(nodes.uris()), nodes.node(0).address());
+    }
+  }
+
+  @Test
+  void pemFilesWorkWithAKeyBesideTheCertificateAndWithAByteOrderMark(@TempDir Path folder)
+      throws Exception {
+    String authority = Files.readString(certificates.authority());
+    String certificate = Files.readString(certificates.clientCertificate());
+    String key = Files.readString(certificates.clientKey());
+    try (RedisNodes nodes = RedisNodes.builder(1).mutualTls().start()) {
+      for (Charset charset : List.of(UTF_8, UTF_16LE)) {
+        for (String both : List.of(key + certificate, certificate + key)) {
+          String windows = "\uFEFF" + both.replace("\n", "\r\n");
+          Path identity = Files.writeString(folder.resolve("both.pem"), windows, charset);
+          Path trusted = Files.writeString(folder.resolve("ca.pem"), "\uFEFF" + authority, charset);
+          RedlockBuilder builder =
+              Deployment.builder(nodes.uris())
+                  .trustedCertificates(trusted)
+                  .clientCertificate(identity, identity);
+
+          assertThat(tokenOf(deployment.client(builder).lock("job"))).isPositive();
+        }
+      }
     }
   }
 

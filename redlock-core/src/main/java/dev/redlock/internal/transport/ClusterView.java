@@ -37,7 +37,7 @@ record ClusterView(Map<Integer, Member> owners, Map<Address, String> ids) {
   }
 
   private static Member member(List<?> server, Address asked) {
-    String host = server.get(0) == null ? "" : Session.text(server.get(0));
+    String host = server.get(0) instanceof byte[] announced ? Session.text(announced) : "";
     boolean unknown = host.isEmpty() || host.equals("?");
     int port = Math.toIntExact((Long) server.get(1));
     return new Member(

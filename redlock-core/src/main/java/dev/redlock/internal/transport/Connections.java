@@ -11,6 +11,7 @@ import dev.redlock.internal.script.Response;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,9 @@ final class Connections implements AutoCloseable {
   /** The writer also wakes by itself, in case a full heap made another thread fail to wake it. */
   private static final long WRITER_PAUSE = 1000 * Times.MILLI;
 
+  /** Fewer late replies, or one silent connection, may be the fault of an overloaded host. */
+  private static final int MAX_SETBACKS = 8;
+
   private final ProtocolLoop loop;
   private final Connector connector;
   private final NodeLink link;
@@ -42,12 +46,13 @@ final class Connections implements AutoCloseable {
   private volatile String server = "";
 
   private volatile @Nullable SocketWire wire;
-  private volatile boolean failing;
+  private volatile boolean cannotConnect;
+
+  /** Connections and replies in a row that have left the node unreachable. */
+  private final AtomicInteger setbacks = new AtomicInteger();
 
   /** Why the last attempt ended, until the link has been told. Only the reader uses it. */
   private @Nullable Health unreported;
-
-  private int silentConnections;
 
   /** {@code nodeTimeout} is in nanoseconds. */
   Connections(
@@ -79,7 +84,7 @@ final class Connections implements AutoCloseable {
 
   /** See {@link Transport#hasFailed}. */
   boolean hasFailed() {
-    return failing;
+    return cannotConnect || setbacks.get() >= MAX_SETBACKS;
   }
 
   /**
@@ -127,8 +132,8 @@ final class Connections implements AutoCloseable {
     }
     SocketWire ended = wire;
     long lasted = ended == null ? 0 : loop.nanos() - ended.openedAt();
-    // One silent connection may be the fault of this process, if its host is overloaded.
-    failing = ended == null || ++silentConnections > 1;
+    cannotConnect = ended == null;
+    setbacks.addAndGet(ended == null ? 0 : MAX_SETBACKS / 2);
     reportEnd();
     return switch (link.health().state()) {
       case DENIED, DUPLICATE, UNSUPPORTED -> Backoff.jittered(Backoff.LONG_PAUSE);
@@ -145,7 +150,7 @@ final class Connections implements AutoCloseable {
       session.setReadTimeout(0); // From here on the link watches for silence.
       SocketWire connection = new SocketWire(loop, session, sighting, connector.keys(), writer);
       wire = connection;
-      failing = silentConnections > 1;
+      cannotConnect = false;
       loop.runFirst(
           () -> {
             link.connected(connection, serverId);
@@ -156,9 +161,10 @@ final class Connections implements AutoCloseable {
       }
       while (true) {
         Response response = connection.read();
-        if (silentConnections > 0) {
-          silentConnections = 0;
-          failing = false;
+        if (link.health().state() == State.UNREACHABLE) {
+          setbacks.incrementAndGet();
+        } else if (setbacks.get() != 0) {
+          setbacks.set(0);
         }
         loop.offerFirst(() -> link.received(connection, response));
       }

@@ -48,7 +48,7 @@ public final class Greeting {
     if (info(session.read()).get("master_replid").isEmpty()) {
       throw unsupported(
           "shows no master_replid in INFO, so a client cannot see when it loses data, and two"
-              + " clients could then hold one lock; use a Redis or Valkey that shows this field");
+              + " clients could then hold one lock; use a server whose INFO has master_replid");
     }
     if (server.get("run_id").isEmpty()) {
       throw unsupported(
@@ -73,11 +73,10 @@ public final class Greeting {
 
   static NodeException clusterMember(NodeUri uri, Address address) {
     return unsupported(
-        "is a member of a Redis Cluster; write %s-cluster://%s%s as the only node, with no database"
-            .formatted(
-                uri.tls() ? "rediss" : "redis",
-                uri.credentials().password() == null ? "" : "USER:PASSWORD@",
-                address));
+        "is a member of a Redis Cluster; write "
+            + (uri.tls() ? "rediss-cluster://" : "redis-cluster://")
+            + address
+            + " as the only node, with the same credentials and no database");
   }
 
   static boolean isUnknownCommand(ServerError error) {

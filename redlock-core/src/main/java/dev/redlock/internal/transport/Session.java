@@ -10,8 +10,6 @@ import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.Protocol;
-import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.util.RedisInputStream;
 import redis.clients.jedis.util.RedisOutputStream;
@@ -79,10 +77,10 @@ public final class Session implements AutoCloseable {
   public void write(List<List<byte[]>> commands) throws NodeException {
     try {
       for (List<byte[]> words : commands) {
-        out.write(Protocol.ASTERISK_BYTE);
+        out.write((byte) '*');
         out.writeIntCrLf(words.size());
         for (byte[] word : words) {
-          out.write(Protocol.DOLLAR_BYTE);
+          out.write((byte) '$');
           out.writeIntCrLf(word.length);
           out.write(word);
           out.writeCrLf();
@@ -97,14 +95,41 @@ public final class Session implements AutoCloseable {
   /** Returns a long, bytes, a list of those or a {@link ServerError}. Nil is an empty list. */
   public Object read() throws NodeException {
     try {
-      Object reply = Protocol.read(in);
-      return reply == null ? List.of() : reply;
-    } catch (JedisDataException e) {
-      // A server that does not know a command quotes its arguments, which for AUTH are secret.
-      return new ServerError(String.valueOf(e.getMessage()).split(", with args", -1)[0]);
-    } catch (JedisException e) {
+      return readValue();
+    } catch (JedisException | IOException e) {
       throw NodeException.unreachable("lost its connection", e);
     }
+  }
+
+  private Object readValue() throws IOException {
+    return switch (in.readByte()) {
+      case ':' -> in.readLongCrLf();
+      case '+' -> in.readLineBytes();
+      case '$' -> readBulk(in.readIntCrLf());
+      case '*' -> readList(in.readIntCrLf());
+      // A server that does not know a command quotes its arguments, which for AUTH are secret.
+      case '-' -> new ServerError(text(in.readLineBytes()).split(", with args", -1)[0]);
+      default -> throw new IOException("its reply is not in Redis's protocol");
+    };
+  }
+
+  private Object readBulk(int length) throws IOException {
+    if (length < 0) {
+      return List.of();
+    }
+    byte[] bulk = new byte[length];
+    in.readNBytes(bulk, 0, length); // At the end of the stream, Jedis throws.
+    in.readByte();
+    in.readByte();
+    return bulk;
+  }
+
+  private List<Object> readList(int size) throws IOException {
+    List<Object> values = new ArrayList<>(Math.max(size, 0));
+    for (int i = 0; i < size; i++) {
+      values.add(readValue());
+    }
+    return values;
   }
 
   /** Returns the AUTH command to send, or null if these credentials were already sent. */

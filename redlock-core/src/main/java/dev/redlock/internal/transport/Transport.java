@@ -77,7 +77,7 @@ public final class Transport implements AutoCloseable {
 
   /**
    * Whether a node has really failed, and is not only slow: the last attempt to connect was refused
-   * or timed out on the socket, or two connections in a row got no reply.
+   * or timed out on the socket, or the node has been late or silent again and again.
    */
   public boolean hasFailed(int node) {
     return node < connections.size() && connections.get(node).hasFailed();

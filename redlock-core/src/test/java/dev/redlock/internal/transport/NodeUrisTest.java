@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -94,6 +98,8 @@ class NodeUrisTest {
           app:secret@a                       | no scheme
           redis://a, :secret@b               | ambiguous
           redis://:secret@a,:secret@b        | ambiguous
+          redis-cluster://:secret@a,b/1      | database 0 only
+          redis-cluster://:secret@           | no host
           redis://a 6379                     | number for a host
           redis-sentinel://:secret@a,b       | does not name its primary
           redis-sentinel://a?password=secret | unknown parameter
@@ -107,6 +113,51 @@ class NodeUrisTest {
         .withMessageContaining(cause)
         .withMessageNotContaining("secret")
         .withNoCause();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "rediss-cluster://app:pw@a,b:7000,[::1]",
+        " VALKEYS-Cluster://app:pw@A:6379 ; b:7000\n[::1], a/0 ",
+      })
+  void readsAClusterAsOneEntry(String text) {
+    assertThat(NodeUris.parse(List.of(text)))
+        .singleElement()
+        .satisfies(
+            uri -> {
+              assertThat(uri).hasToString("a:6379,b:7000,[::1]:6379");
+              assertThat(uri.cluster() && uri.tls()).isTrue();
+              assertThat(uri.credentials()).isEqualTo(new NodeUri.UserInfo("app", "pw"));
+            });
+  }
+
+  @Test
+  void aSentinelThatIsListedTwiceCountsOnce() {
+    assertThat(NodeUris.parse(List.of("redis-sentinel://a,A:26379,b#m")).get(0).addresses())
+        .hasSize(2);
+  }
+
+  @Test
+  @Timeout(10)
+  void aHugeListIsRefusedAtOnceByAStatedLimit() {
+    for (List<String> texts :
+        List.of(
+            List.of("a" + " ".repeat(50_000) + "b"),
+            List.of("a,".repeat(1_000_000)),
+            Collections.nCopies(1_000_000, "a"),
+            List.of("a,".repeat(16_000)),
+            List.of("redis-sentinel://" + hosts(4000) + "#m"),
+            List.of("redis-cluster://" + hosts(4000)))) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> NodeUris.parse(texts))
+          .withMessageMatching(".*the limit is \\d+.*");
+    }
+    assertThat(NodeUris.parse(List.of("a" + " ".repeat(32_000) + "b".repeat(700)))).hasSize(2);
+  }
+
+  private static String hosts(int count) {
+    return IntStream.range(0, count).mapToObj(i -> "h" + i).collect(Collectors.joining(","));
   }
 
   @Test
