@@ -55,6 +55,10 @@
           <!-- The tests mostly wait. JVMs rather than threads, so that each can count its threads. -->
           <forkCount>3</forkCount>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <systemPropertyVariables>
+            <!-- Many of these tests are about new servers. The others call skipRestartWait(). -->
+            <redlock.testkit.untouched>true</redlock.testkit.untouched>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>

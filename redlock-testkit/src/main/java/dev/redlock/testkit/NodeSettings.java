@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param password of the default user, as whom the kit itself connects
  * @param userInfo what stands before the host in a URI, with its {@code @}
+ * @param untouched whether new servers sit out their restart wait
+ * @param keyPrefixes those for which the restart wait is skipped
  * @param lines further lines of the configuration file
  */
 record NodeSettings(
@@ -23,6 +25,8 @@ record NodeSettings(
     String userInfo,
     Tls tls,
     boolean shiftableClocks,
+    boolean untouched,
+    List<String> keyPrefixes,
     List<String> lines) {
 
   enum Tls {
@@ -64,15 +68,33 @@ record NodeSettings(
 
   /** A Sentinel shares only the group's TLS. */
   NodeSettings forSentinel(@Nullable String ownPassword, List<String> sentinelLines) {
-    String ownUserInfo = ownPassword == null ? "" : userInfo("", ownPassword);
-    return new NodeSettings(server, ownPassword, ownUserInfo, tls, false, sentinelLines);
+    return new NodeSettings(
+        server, ownPassword, defaultUser(ownPassword), tls, false, true, List.of(), sentinelLines);
   }
 
   /** Returns these settings with more lines, which the present ones override. */
   NodeSettings withDefaults(List<String> defaults) {
     List<String> all = new ArrayList<>(defaults);
     all.addAll(lines);
-    return new NodeSettings(server, password, userInfo, tls, shiftableClocks, all);
+    return new NodeSettings(
+        server, password, userInfo, tls, shiftableClocks, untouched, keyPrefixes, all);
+  }
+
+  /** Returns these settings with URIs for the default user, who has all rights. */
+  NodeSettings asDefaultUser() {
+    return new NodeSettings(
+        server,
+        password,
+        defaultUser(password),
+        tls,
+        shiftableClocks,
+        untouched,
+        keyPrefixes,
+        lines);
+  }
+
+  static String defaultUser(@Nullable String password) {
+    return password == null ? "" : userInfo("", password);
   }
 
   List<String> configuration(int port, Path folder) {

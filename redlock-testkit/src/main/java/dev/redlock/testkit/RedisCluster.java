@@ -31,7 +31,8 @@ public final class RedisCluster implements AutoCloseable {
   private final List<List<RedisNode>> shards;
   private final List<SlotMove> moves = new CopyOnWriteArrayList<>();
 
-  RedisCluster(NodeSettings groupSettings, int shardCount, int replicasPerShard) {
+  RedisCluster(
+      NodeSettings groupSettings, int shardCount, int replicasPerShard, List<Integer> ports) {
     if (shardCount < 1 || replicasPerShard < 0) {
       throw new IllegalArgumentException(
           "A cluster needs 1 or more shards with 0 or more replicas each, not %d with %d"
@@ -39,7 +40,7 @@ public final class RedisCluster implements AutoCloseable {
     }
     int size = 1 + replicasPerShard;
     settings = groupSettings.withDefaults(ClusterSetup.CONFIGURATION);
-    members = RedisNodes.startAll(settings, shardCount * size, false);
+    members = Servers.start(settings, shardCount * size, ports);
     shards =
         IntStream.range(0, shardCount)
             .mapToObj(shard -> members.subList(shard * size, (shard + 1) * size))
@@ -47,6 +48,7 @@ public final class RedisCluster implements AutoCloseable {
     try {
       ClusterSetup.join(shards);
       awaitHealthy();
+      RestartWait.skipForNewServers(settings, this::skipRestartWait);
     } catch (RuntimeException e) {
       close();
       throw e;
@@ -180,6 +182,11 @@ public final class RedisCluster implements AutoCloseable {
       }
     }
     moves.clear();
+  }
+
+  /** Like {@link RedisNodes#skipRestartWait}. Call it after {@link #restore} between tests. */
+  public void skipRestartWait() {
+    RestartWait.skip(settings, settings.asDefaultUser().uri("cluster", running()));
   }
 
   /** Kills all members and removes all files. */

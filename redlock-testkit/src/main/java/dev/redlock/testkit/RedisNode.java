@@ -23,7 +23,7 @@ import redis.clients.jedis.exceptions.JedisException;
 public final class RedisNode {
   private final NodeSettings settings;
   private final boolean sentinel;
-  private final ReservedPort port = ReservedPort.reserve();
+  private final ReservedPort port;
   private final TempFolder folder = TempFolder.create();
   private final @Nullable FakeClock clock;
   private volatile @Nullable ChildProcess process;
@@ -32,7 +32,8 @@ public final class RedisNode {
   /** Lines of configuration that were added after the start, and must last through restarts. */
   private final Set<String> addedLines = new CopyOnWriteArraySet<>();
 
-  RedisNode(NodeSettings settings, boolean sentinel) {
+  RedisNode(NodeSettings settings, boolean sentinel, ReservedPort port) {
+    this.port = port;
     this.settings = settings;
     this.sentinel = sentinel;
     this.clock = settings.shiftableClocks() ? new FakeClock(folder.path()) : null;
@@ -70,7 +71,7 @@ public final class RedisNode {
     frozen = false;
   }
 
-  /** Kills the server where it is up, and starts it with no data and its first configuration. */
+  /** Kills the server if it is up, and starts it with no data and its first configuration. */
   public synchronized void restart() {
     kill();
     Io.run(() -> Files.deleteIfExists(file("dump.rdb")));
@@ -84,7 +85,7 @@ public final class RedisNode {
     Io.run(() -> Files.copy(file("dump.rdb"), file("snapshot.rdb"), REPLACE_EXISTING));
   }
 
-  /** Kills the server where it is up, and starts it with the data of the last {@link #snapshot}. */
+  /** Kills the server if it is up, and starts it with the data of the last {@link #snapshot}. */
   public synchronized void restartFromSnapshot() {
     if (Files.notExists(file("snapshot.rdb"))) {
       throw new IllegalStateException(this + " has no snapshot: call snapshot() first");
@@ -104,7 +105,7 @@ public final class RedisNode {
     frozen = true;
   }
 
-  /** Lets the server go on, where it is frozen. */
+  /** Lets the server go on, if it is frozen. */
   public synchronized void thaw() {
     if (frozen) {
       requireNonNull(process).thaw();
@@ -134,7 +135,7 @@ public final class RedisNode {
    * byte[]} is sent as it is, and any other argument as its text.
    *
    * @return a {@code String}, a {@code Long}, a {@code List} of replies, or null
-   * @throws RuntimeException where the server answers with an error, is down or is frozen
+   * @throws RuntimeException if the server answers with an error, is down or is frozen
    */
   public @Nullable Object call(String command, Object... arguments) {
     if (frozen) {

@@ -5,6 +5,7 @@ import static dev.redlock.testkit.NodeSettings.line;
 import dev.redlock.testkit.NodeSettings.Tls;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
@@ -15,8 +16,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group of real, independent servers on free loopback ports. No process or file outlives this
- * JVM, even where it is killed. Thread-safe.
+ * A group of real, independent servers on free loopback ports. They vote at once, without a restart
+ * wait. No process or file outlives this JVM, even if it is killed. Thread-safe.
  *
  * <pre>{@code
  * try (RedisNodes nodes = RedisNodes.start(5);
@@ -33,9 +34,10 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
   /** Ends what a test has added to the group, the newest first. */
   private final Deque<Runnable> cleanUps = new ConcurrentLinkedDeque<>();
 
-  private RedisNodes(NodeSettings settings, int count) {
+  private RedisNodes(NodeSettings settings, int count, List<Integer> ports) {
     this.settings = settings;
-    this.nodes = startAll(settings, count, false);
+    this.nodes = Servers.start(settings, count, ports);
+    prepareNewServers();
   }
 
   /** Starts this many servers, with no password, TLS or persistence. */
@@ -77,10 +79,12 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
 
   /** Starts a further server as a replica of this one, and waits until it has the data. */
   public RedisNode startReplica(RedisNode primary) {
-    RedisNode replica = startAll(settings, 1, false).get(0);
+    RedisNode replica = Servers.start(settings, 1, List.of()).get(0);
     replicas.add(replica);
     cleanUps.push(replica::close);
     replica.replicate(primary);
+    // Its first replica gives a server a new identity, which looks like a restart.
+    RestartWait.skipForNewServers(settings, () -> RestartWait.skipOnEach(List.of(primary)));
     return replica;
   }
 
@@ -100,6 +104,7 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
     Sentinels sentinels = new Sentinels(name, primary, servers, count, password);
     cleanUps.push(sentinels::close);
     sentinels.awaitPeers(primary);
+    RestartWait.skipForNewServers(settings, sentinels::skipRestartWait);
     return sentinels;
   }
 
@@ -120,8 +125,25 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
    * changed.
    */
   public void restore() {
+    List<String> replicaPorts = replicas.stream().map(replica -> "" + replica.port()).toList();
     closeExtras();
     nodes.forEach(RedisNode::restore);
+    // After a failover, a node would be left as the replica of a server that is gone.
+    nodes.stream()
+        .filter(node -> !replicaPorts.isEmpty() && replicaPorts.contains(node.info("master_port")))
+        .forEach(RedisNode::promote);
+  }
+
+  /**
+   * Lets the running nodes vote at once, as the kit does for new ones. Call it after a restart or a
+   * flush that is not the subject of the test. It needs redlock-core on the class path.
+   */
+  public void skipRestartWait() {
+    RestartWait.skipOnEach(nodes);
+  }
+
+  void prepareNewServers() {
+    RestartWait.skipForNewServers(settings, this::skipRestartWait);
   }
 
   /** Kills all servers, closes all links and removes all files. */
@@ -138,22 +160,6 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
     replicas.clear();
   }
 
-  static List<RedisNode> startAll(NodeSettings settings, int count, boolean sentinels) {
-    if (count < 1) {
-      throw new IllegalArgumentException("The count of servers must be 1 or more, not " + count);
-    }
-    List<RedisNode> started =
-        Stream.generate(() -> new RedisNode(settings, sentinels)).limit(count).toList();
-    try {
-      started.forEach(RedisNode::launch);
-      started.forEach(RedisNode::awaitReady);
-      return started;
-    } catch (RuntimeException e) {
-      started.forEach(RedisNode::close);
-      throw e;
-    }
-  }
-
   /** The settings of a group. It can start any number of groups. Not thread-safe. */
   public static final class Builder {
     private final int count;
@@ -164,6 +170,9 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
     private @Nullable String userInfo;
     private Tls tls = Tls.OFF;
     private boolean shiftableClocks;
+    private boolean untouched = Boolean.getBoolean("redlock.testkit.untouched");
+    private List<String> keyPrefixes = List.of("lock:");
+    private List<Integer> ports = List.of();
 
     private Builder(int count) {
       this.count = count;
@@ -220,9 +229,30 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
       return this;
     }
 
+    /** Uses these ports in place of free ones. The first node takes the first port. */
+    public Builder ports(int... ports) {
+      this.ports = Arrays.stream(ports).boxed().toList();
+      return this;
+    }
+
+    /** Names the clients' key prefixes, since each has a restart wait of its own. */
+    public Builder keyPrefixes(String... prefixes) {
+      keyPrefixes = List.of(prefixes);
+      return this;
+    }
+
+    /**
+     * Leaves the servers empty, so that they sit out a restart wait as new servers in production
+     * do. The system property {@code redlock.testkit.untouched=true} makes this the default.
+     */
+    public Builder untouched() {
+      untouched = true;
+      return this;
+    }
+
     /** Starts the servers side by side, and returns once all of them answer. */
     public RedisNodes start() {
-      return new RedisNodes(settings(), count);
+      return new RedisNodes(settings(), count, ports);
     }
 
     /**
@@ -230,17 +260,18 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
      * gets this many replicas.
      */
     public RedisCluster startCluster(int replicasPerShard) {
-      return new RedisCluster(settings(), count, replicasPerShard);
+      return new RedisCluster(settings(), count, replicasPerShard, ports);
     }
 
     private NodeSettings settings() {
-      String defaultUser = password == null ? "" : NodeSettings.userInfo("", password);
       return new NodeSettings(
           server == null ? Programs.redisServer() : server,
           password,
-          userInfo == null ? defaultUser : userInfo,
+          userInfo == null ? NodeSettings.defaultUser(password) : userInfo,
           tls,
           shiftableClocks,
+          untouched,
+          keyPrefixes,
           List.copyOf(lines));
     }
   }

@@ -43,6 +43,22 @@ public final class ReservedPort implements AutoCloseable {
     }
   }
 
+  /**
+   * Reserves this port.
+   *
+   * @throws IllegalStateException if it is in use, or this user may not listen on it
+   */
+  public static ReservedPort reserve(int port) {
+    if (port < 1 || port > 65_535) {
+      throw new IllegalArgumentException("A port is from 1 to 65535, not " + port);
+    }
+    try {
+      return claim(port, port);
+    } catch (IOException e) {
+      throw new IllegalStateException("Cannot use port " + port + ": " + e.getMessage(), e);
+    }
+  }
+
   private static ReservedPort claim(int port, int... mustBeFree) throws IOException {
     // The claim comes first, or the probe could take the port from a server that is restarting.
     DatagramSocket claim = new DatagramSocket(Io.loopback(port));

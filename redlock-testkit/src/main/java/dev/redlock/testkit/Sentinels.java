@@ -45,7 +45,7 @@ public final class Sentinels extends AbstractList<RedisNode> {
             line("sentinel failover-timeout", name, 3000),
             line("sentinel auth-user", name, user),
             line("sentinel auth-pass", name, secret));
-    sentinels = RedisNodes.startAll(primary.settings().forSentinel(password, lines), count, true);
+    sentinels = Servers.startSentinels(primary.settings().forSentinel(password, lines), count);
   }
 
   /** Returns a Sentinel, counting from 0. */
@@ -61,8 +61,18 @@ public final class Sentinels extends AbstractList<RedisNode> {
 
   /** Returns the {@code redis-sentinel://} URI, with the servers' and the Sentinels' passwords. */
   public String uri() {
+    return uri(servers.get(0).settings());
+  }
+
+  /** Like {@link RedisNodes#skipRestartWait}, for clients that come through the Sentinels. */
+  public void skipRestartWait() {
+    NodeSettings settings = servers.get(0).settings();
+    RestartWait.skip(settings, uri(settings.asDefaultUser()));
+  }
+
+  private String uri(NodeSettings settings) {
     String password = get(0).settings().password();
-    return servers.get(0).settings().uri("sentinel", sentinels)
+    return settings.uri("sentinel", sentinels)
         + (password == null ? "" : "?sentinelPassword=" + NodeSettings.encode(password))
         + "#"
         + NodeSettings.encode(name);

@@ -25,7 +25,7 @@ final class RealServer implements AutoCloseable {
   private static final DateTimeFormatter STOPPED =
       DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss.SSSSSS");
 
-  private final RedisNodes nodes = RedisNodes.builder(1).shiftableClocks().start();
+  private final RedisNodes nodes = RedisNodes.builder(1).untouched().shiftableClocks().start();
   private final RedisNode node = nodes.node(0);
   private final Connection commands = new Connection("127.0.0.1", node.port());
   private final Connection subscription = new Connection("127.0.0.1", node.port());
