@@ -69,7 +69,8 @@ final class Json {
         "pid", details.map(LockStatus.Details::pid).orElse(null),
         "since", details.map(known -> known.since().toString()).orElse(null),
         "token", details.map(LockStatus.Details::token).orElse(null),
-        "timeLeftMillis", holder.timeLeft().map(Duration::toMillis).orElse(null));
+        "timeLeftMillis", holder.timeLeft().map(Duration::toMillis).orElse(null),
+        "kept", holder.kept());
   }
 
   private static Map<String, @Nullable Object> node(NodeStatus node) {

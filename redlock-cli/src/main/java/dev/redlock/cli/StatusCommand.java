@@ -81,7 +81,9 @@ final class StatusCommand implements Callable<Integer> {
         rows.add(List.of(lock.name(), state, "-", "-", waiters, dissent));
       }
       for (Holder holder : lock.holders()) {
-        rows.add(List.of(lock.name(), state, describe(holder), timeLeft(holder), waiters, dissent));
+        String who = describe(holder) + (holder.kept() ? " (gone)" : "");
+        String how = holder.kept() ? "kept" : state;
+        rows.add(List.of(lock.name(), how, who, timeLeft(holder), waiters, dissent));
       }
     }
     List<String> lines = Terminal.table(rows);
@@ -98,6 +100,11 @@ final class StatusCommand implements Callable<Integer> {
     for (Holder holder : lock.holders()) {
       Terminal.print(
           "  by " + Text.printable(describe(holder)) + ", time left " + timeLeft(holder));
+      if (holder.kept()) {
+        Terminal.print(
+            "  That holder has gone. The lock is only kept until its --at-least or its fixed term"
+                + " ends.");
+      }
     }
     List<List<String>> rows = new ArrayList<>();
     for (NodeView view : lock.nodes()) {

@@ -13,6 +13,7 @@ import dev.redlock.Lease;
 import dev.redlock.LossReason;
 import dev.redlock.testkit.Links;
 import dev.redlock.testkit.RedisNodes;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -49,6 +50,22 @@ class AdminIT {
       assertThat(holder.getLong("timeLeftMillis")).isBetween(1L, Cli.LEASE.toMillis());
       assertThat(lock.getArray("nodes")).hasSize(3);
     }
+  }
+
+  @Test
+  void statusSaysWhenALockIsOnlyKeptAfterItsHolderHasGone() throws JsonParserException {
+    Lease lease =
+        CLIENT.lock(cli.name()).holdAtLeast(Duration.ofMinutes(1)).tryAcquire().orElseThrow();
+    assertThat(cli.run("status", cli.name()).exits(0).out()).doesNotContain("gone");
+
+    lease.release();
+
+    assertThat(cli.run("status", cli.name()).exits(0).out()).contains("That holder has gone");
+    assertThat(cli.run("status").exits(0).out())
+        .containsPattern(cli.name() + " +kept .*\\(gone\\)");
+    JsonArray locks =
+        JsonParser.array().from(cli.run("status", "--json", cli.name()).exits(0).out());
+    assertThat(locks.getObject(0).getArray("holders").getObject(0)).containsEntry("kept", true);
   }
 
   @Test
@@ -122,7 +139,7 @@ class AdminIT {
 
   @Test
   void aDeploymentWithANewNodeIsSafeButNotReady() {
-    try (RedisNodes fresh = RedisNodes.start(1)) {
+    try (RedisNodes fresh = RedisNodes.builder(1).untouched().start()) {
       cli.withNodes(List.of(NODES.node(0).uri(), NODES.node(1).uri(), fresh.node(0).uri()));
 
       cli.run("doctor").exits(0);

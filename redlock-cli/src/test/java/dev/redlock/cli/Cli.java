@@ -31,7 +31,7 @@ final class Cli implements BeforeEachCallback, AfterEachCallback {
   private static final Path WORK = unpack();
   static final Path SCRIPT = WORK.resolve("home/bin/redlock");
 
-  /** They end with this JVM. No test may restart them, which would cost a restart wait. */
+  /** They end with this JVM. No test may restart them, which would start a restart wait. */
   static final RedisNodes NODES = RedisNodes.start(3);
 
   static final Redlock CLIENT = Redlock.builder().nodes(NODES.uris()).maxLeaseTime(LEASE).build();

@@ -4,6 +4,7 @@ import static dev.redlock.cli.Cli.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.redlock.testkit.Programs;
+import dev.redlock.testkit.ReservedPort;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -28,7 +29,8 @@ class DemoIT {
             "the balance is 240.",
             "never let in",
             "The stale write was refused",
-            "All 7 checks held");
+            "takes over, without A's lock",
+            "All 10 checks held");
     assertThat(demo.err()).isEmpty();
     awaitEnd(started);
   }
@@ -55,6 +57,27 @@ class DemoIT {
     dev.signalGroup("INT");
     dev.exits(130);
     awaitEnd(started);
+  }
+
+  @Test
+  void devTakesFixedPortsAndVotesAtOnceForTheCallersPrefix() {
+    int first = freePort();
+    int second = freePort();
+    cli.with("REDLOCK_MAX_LEASE_TIME", null).with("REDLOCK_PREFIX", "app:");
+    Cli.Run dev = cli.start("dev", "--ports", first + ", " + second).awaitOutput("the nodes vote");
+
+    assertThat(dev.out())
+        .isEqualTo(
+            "export REDLOCK_NODES=redis://127.0.0.1:%d,redis://127.0.0.1:%d\n", first, second);
+    cli.shell(dev.out() + "redlock doctor --ready").exits(0);
+    assertThat(cli.run("dev", "--count", "1", "--port", "" + first).exits(71).err())
+        .contains("Cannot use port " + first);
+  }
+
+  private static int freePort() {
+    try (ReservedPort port = ReservedPort.reserve()) {
+      return port.number();
+    }
   }
 
   @Test

@@ -67,7 +67,6 @@ class OverloadIT {
   void thirtyRunsThatDoNotWaitAllGetTheirFreeNames() {
     cli.with("REDLOCK_MAX_LEASE_TIME", null).with("REDLOCK_CACHE_DIR", "");
     try (RedisNodes nodes = RedisNodes.start(5)) {
-      Redlock.builder().nodes(nodes.uris()).build().close();
       cli.withNodes(nodes.uris());
       List<Cli.Run> runs =
           IntStream.range(0, 30)

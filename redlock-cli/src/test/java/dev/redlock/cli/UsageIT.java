@@ -41,6 +41,8 @@ class UsageIT {
           status --key file                              | --key needs --cert
           status --cacert no-such-file                   | no-such-file
           dev --count 10                                 | 1 to 9
+          dev --count 3 --ports 7001-7002                | lists 2 ports
+          dev --port 70000                               | 1 to 65535
           doctor --pasword hunter2                       | unknown option --pasword
           doctor --pasword=hunter2                       | Did you mean --password?
           doctor --nodes --password=hunter2              | --nodes

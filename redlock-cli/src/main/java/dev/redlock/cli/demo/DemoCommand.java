@@ -2,11 +2,13 @@ package dev.redlock.cli.demo;
 
 import dev.redlock.Redlock;
 import dev.redlock.RedlockException;
+import dev.redlock.testkit.RedisCluster;
 import dev.redlock.testkit.RedisNodes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
@@ -14,7 +16,7 @@ import picocli.CommandLine.Command;
 
 /** {@code redlock demo}. */
 @Command(
-    description = "Start five real nodes and show the lock, and the famous failures, live.",
+    description = "Start real Redis servers and show the lock, and the famous failures, live.",
     footer = {
       "  redlock demo",
       "",
@@ -28,12 +30,15 @@ public final class DemoCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Narrator narrator = new Narrator();
-    try (RedisNodes nodes = LocalNodes.start(5)) {
+    // A cluster takes some seconds to form, so it does that during the first scenes.
+    CompletableFuture<RedisCluster> cluster = new CompletableFuture<>();
+    try (RedisNodes nodes = LocalNodes.start(() -> RedisNodes.start(5))) {
+      cluster.completeAsync(ClusterScene::startCluster);
       narrator.scene("Five independent servers, of which any three are a quorum");
       narrator.say(
           "Started nodes 1 to 5 on ports %s.", nodes.all().stream().map(n -> n.port()).toList());
       narrator.say(
-          "Leases last %d s here, and new nodes wait that long before they vote.",
+          "Leases last %d s here, and a node that restarts waits that long before it votes.",
           LEASE_TIME.toSeconds());
       List<Worker> workers =
           Stream.generate(() -> new Worker(nodes.uris())).limit(WORKERS).toList();
@@ -44,7 +49,10 @@ public final class DemoCommand implements Callable<Integer> {
         scenes.twoNodesDie();
         scenes.majorityRestarts();
         scenes.holderIsPaused();
-      } catch (ExecutionException | TimeoutException | RedlockException e) {
+        try (RedisCluster started = cluster.get()) {
+          new ClusterScene(narrator, started).shardDies();
+        }
+      } catch (ExecutionException | TimeoutException | RedlockException | IllegalStateException e) {
         narrator.check(false, "The demo could not go on: %s", String.valueOf(e.getMessage()));
       } finally {
         workers.forEach(Worker::close);

@@ -3,22 +3,22 @@ package dev.redlock.cli.demo;
 import dev.redlock.NodeStatus;
 import dev.redlock.Redlock;
 import dev.redlock.RedlockBuilder;
-import dev.redlock.testkit.RedisNodes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** What {@code demo} and {@code dev} share. */
 final class LocalNodes {
   private LocalNodes() {}
 
-  static RedisNodes start(int count) throws IOException {
+  static <T> T start(Supplier<T> servers) throws IOException {
     // Both tell the story themselves, and the log would tell it again.
     System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "off");
     try {
-      return RedisNodes.start(count);
-    } catch (IllegalStateException noServer) {
-      throw new IOException(noServer.getMessage(), noServer);
+      return servers.get();
+    } catch (IllegalStateException cannotStart) {
+      throw new IOException(cannotStart.getMessage(), cannotStart);
     }
   }
 

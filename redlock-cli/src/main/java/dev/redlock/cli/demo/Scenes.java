@@ -2,18 +2,15 @@ package dev.redlock.cli.demo;
 
 import dev.redlock.Lease;
 import dev.redlock.LossReason;
-import dev.redlock.QuorumUnavailableException;
 import dev.redlock.Redlock;
 import dev.redlock.testkit.RedisNode;
 import dev.redlock.testkit.RedisNodes;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import org.jspecify.annotations.Nullable;
 
 /** The demo's scenes, in order. Every figure that they print was observed. */
 final class Scenes {
@@ -89,35 +86,17 @@ final class Scenes {
     narrator.scene("3. A majority restarts and forgets who holds the lock");
     Lease first = clientA.lock("balance").acquire(Narrator.PATIENCE);
     narrator.say("Client A acquires, with token %d.", first.token());
-    CompletableFuture<Void> told =
-        first
-            .whenLost()
-            .thenAccept(reason -> narrator.say("A is told that its lease is lost: %s.", reason))
-            .toCompletableFuture();
 
-    nodes.all().subList(0, 3).forEach(RedisNode::restart);
-    narrator.say(
-        "Nodes 1 to 3 restart. %d of 5 now lack the key, enough for textbook Redlock to let B in.",
-        nodes.all().stream()
-            .filter(node -> node.callForLong("EXISTS", "lock:balance") == 0)
-            .count());
+    List<RedisNode> majority = nodes.all().subList(0, 3);
+    majority.forEach(RedisNode::kill);
+    majority.forEach(RedisNode::restart);
+    narrator.say("Nodes 1 to 3 restart empty, which is enough for textbook Redlock to let B in.");
+    narrator.say("Here they grant nothing for one restart wait, but they let A renew.");
 
-    Contender contender = new Contender(first);
-    Narrator.await("B to acquire", contender::tryOnce);
-    narrator.check(
-        contender.refusedWhileValid > 0 && !contender.overlapped,
-        "While A's lease was valid, B was refused %d times and %s.",
-        contender.refusedWhileValid,
-        contender.overlapped ? "then let in" : "never let in");
-    narrator.check(
-        told.isDone(),
-        "A was %s of its loss before B got in.",
-        told.isDone() ? "told" : "not told");
-    narrator.check(
-        contender.token > first.token(),
-        "B's token is %s than A's, though a majority lost its data.",
-        contender.token > first.token() ? "higher" : "no higher");
-    first.release();
+    Contender contender = new Contender(narrator, clientB, first);
+    contender.keepTryingFor(DemoCommand.LEASE_TIME.plusMillis(500));
+    contender.checkThatTheHolderKeptTheLock();
+    contender.acquireAfterRelease("a majority lost its data");
   }
 
   void holderIsPaused() throws InterruptedException, ExecutionException, TimeoutException {
@@ -170,43 +149,5 @@ final class Scenes {
   private static <T> T result(Future<T> work)
       throws InterruptedException, ExecutionException, TimeoutException {
     return work.get(Narrator.PATIENCE.toSeconds(), TimeUnit.SECONDS);
-  }
-
-  /** Client B, trying again and again for the lock that A holds. */
-  private final class Contender {
-    private final Lease rival;
-    private int refusedWhileValid;
-    private boolean overlapped;
-    private long token;
-
-    Contender(Lease rival) {
-      this.rival = rival;
-    }
-
-    boolean tryOnce() {
-      Optional<Lease> lease;
-      try {
-        lease = clientB.lock("balance").tryAcquire();
-      } catch (QuorumUnavailableException e) {
-        return refused(e);
-      }
-      if (lease.isEmpty()) {
-        return refused(null);
-      }
-      overlapped = rival.isValid();
-      token = lease.get().token();
-      narrator.say("B acquires, with token %d.", token);
-      lease.get().release();
-      return true;
-    }
-
-    private boolean refused(@Nullable QuorumUnavailableException cause) {
-      if (rival.isValid() && refusedWhileValid++ == 0) {
-        narrator.say(
-            "Client B tries, and is refused: %s.",
-            cause == null ? "the lock is busy" : "too few nodes vote");
-      }
-      return false;
-    }
   }
 }
