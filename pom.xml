@@ -28,6 +28,7 @@
     <module>redlock-reactor</module>
     <module>redlock-shedlock</module>
     <module>redlock-spring-boot-starter</module>
+    <module>redlock-kotlin</module>
     <module>redlock-bom</module>
   </modules>
 
@@ -43,6 +44,7 @@
     <jedis.version>8.0.2</jedis.version>
     <junit.version>5.14.5</junit.version>
     <formatter.version>1.28.0</formatter.version>
+    <reactor.version>3.7.19</reactor.version>
     <slf4j.version>2.0.20</slf4j.version>
     <errorprone.args>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone.args>
     <!-- Tests are short and share their cores with the servers, so the optimizing compiler only costs. -->

@@ -33,6 +33,11 @@
       </dependency>
       <dependency>
         <groupId>dev.redlock</groupId>
+        <artifactId>redlock-kotlin</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.redlock</groupId>
         <artifactId>redlock-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>

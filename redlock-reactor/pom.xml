@@ -22,7 +22,7 @@
     <dependency>
       <groupId>io.projectreactor</groupId>
       <artifactId>reactor-core</artifactId>
-      <version>3.7.19</version>
+      <version>${reactor.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.redlock</groupId>

@@ -72,7 +72,8 @@ final class LockedMethods extends StaticMethodMatcherPointcut
   private boolean checkAll(Class<?> beanType) {
     boolean any = false;
     for (Method method : ReflectionUtils.getAllDeclaredMethods(ClassUtils.getUserClass(beanType))) {
-      any |= find(method, beanType).isPresent();
+      // Kotlin copies the annotation of a suspending function to a synthetic static method.
+      any |= !method.isSynthetic() && find(method, beanType).isPresent();
     }
     return any;
   }
