@@ -3,7 +3,6 @@ package dev.redlock.chaos;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.redlock.jdbc.Schema;
-import dev.redlock.testkit.RedisNodes;
 import dev.redlock.testkit.SqlServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,24 +17,33 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.postgresql.ds.PGSimpleDataSource;
 
-/** Five nodes, five worker processes and PostgreSQL, under the faults of {@link Nemesis}. */
+/** Redis, five worker processes and PostgreSQL, under the faults of {@link Nemesis}. */
 public final class Chaos {
   private static final int MAX_FAILURES_SHOWN = 20;
 
   private Chaos() {}
 
-  /** Takes the seconds, {@code fenced} or {@code unfenced}, and a folder for its files. */
+  /**
+   * Takes the seconds, {@code fenced} or {@code unfenced}, a folder for its files, and the name of
+   * the {@linkplain Servers#start servers}.
+   */
   public static void main(String[] arguments) throws Exception {
     Duration length = Duration.ofSeconds(Long.parseLong(arguments[0]));
     boolean fenced = !arguments[1].equals("unfenced");
-    System.exit(run(length, fenced, Path.of(arguments[2]), System.out::println) ? 0 : 1);
+    boolean passed = run(arguments[3], length, fenced, Path.of(arguments[2]), System.out::println);
+    System.exit(passed ? 0 : 1);
   }
 
-  static boolean run(Duration length, boolean fenced, Path folder, Consumer<String> out)
+  static boolean run(
+      String serversName, Duration length, boolean fenced, Path folder, Consumer<String> out)
       throws Exception {
-    out.accept("Starting five nodes, five workers and PostgreSQL...");
+    out.accept("Starting Redis, five workers and PostgreSQL...");
     Path log = Files.writeString(Files.createDirectories(folder).resolve("workers.log"), "");
-    History history = record(length, fenced, log, out);
+    History history;
+    try (Servers servers = Servers.start(serversName)) {
+      history = record(servers, length, fenced, log, out);
+      servers.figures().forEach(out);
+    }
 
     Files.write(
         folder.resolve("history.txt"),
@@ -53,15 +61,15 @@ public final class Chaos {
     return verdict.failures().isEmpty();
   }
 
-  private static History record(Duration length, boolean fenced, Path log, Consumer<String> out)
+  private static History record(
+      Servers servers, Duration length, boolean fenced, Path log, Consumer<String> out)
       throws Exception {
     List<WorkerProcess> workers = new ArrayList<>();
     ScheduledExecutorService threads = Executors.newScheduledThreadPool(4);
-    try (RedisNodes nodes = RedisNodes.builder(5).shiftableClocks().start();
-        SqlServer postgres = SqlServer.postgres();
+    try (SqlServer postgres = SqlServer.postgres();
         Connection connection = prepare(postgres)) {
       for (int number = 0; number < Worker.COUNT; number++) {
-        workers.add(new WorkerProcess(number, fenced, postgres.jdbcUrl(), nodes.newLinks(), log));
+        workers.add(new WorkerProcess(number, fenced, postgres.jdbcUrl(), servers, log));
       }
       for (WorkerProcess worker : workers) {
         worker.awaitReady();
@@ -69,18 +77,18 @@ public final class Chaos {
 
       long start = System.nanoTime();
       workers.forEach(worker -> worker.order(Worker.GO));
-      Nemesis nemesis = new Nemesis(nodes, workers, start + length.toNanos());
+      Nemesis nemesis = new Nemesis(servers, workers, start + length.toNanos());
       Runnable progress =
           () ->
               out.accept(
                   "%4s s: %s leases, %s faults"
                       .formatted(
                           Duration.ofNanos(System.nanoTime() - start).toSeconds(),
-                          workers.stream().mapToInt(WorkerProcess::leases).sum(),
+                          nemesis.leases(),
                           nemesis.faults().size()));
       Future<?> reports = threads.scheduleAtFixedRate(progress, 30, 30, SECONDS);
-      for (Future<Boolean> lane : threads.invokeAll(nemesis.lanes())) {
-        lane.get();
+      for (Future<Boolean> series : threads.invokeAll(nemesis.series())) {
+        series.get();
       }
       reports.cancel(false);
 
@@ -91,12 +99,13 @@ public final class Chaos {
         holds.addAll(worker.awaitEnd());
       }
       return new History(
+          servers.setup(),
           fenced,
           start,
           end,
           holds,
           nemesis.faults(),
-          nemesis.forwardJumps(),
+          servers.forwardJumps(),
           SharedSet.read(connection));
     } finally {
       threads.shutdownNow();

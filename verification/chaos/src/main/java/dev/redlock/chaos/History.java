@@ -12,6 +12,7 @@ import java.util.List;
  * @param finalSet what the database held at the end
  */
 record History(
+    Setup setup,
     boolean fenced,
     long start,
     long end,

@@ -20,7 +20,7 @@ record Hold(
     long finished,
     boolean acknowledged) {
 
-  /** False where a pause used up the validity before the worker saw any of it. */
+  /** False if a pause used up the validity before the worker saw any of it. */
   boolean wasValid() {
     return validUntil > acquired;
   }

@@ -83,7 +83,10 @@ final class Timeline {
 
   private void legend() {
     double x = LEFT;
-    for (Kind kind : List.of(Kind.KILL, Kind.WIPE, Kind.FREEZE, Kind.CLOCK, Kind.CUT)) {
+    for (Kind kind : history.setup().faults()) {
+      if (Setup.PAUSES.contains(kind)) {
+        continue; // They have the colour of a frozen node.
+      }
       rect(x, 46, 14, 12, colour(kind));
       text(x + 19, 56, "start", "#000000", kind.label);
       x += 50 + 6.5 * kind.label.length();
@@ -99,8 +102,10 @@ final class Timeline {
       rect(x(time), NODES_TOP - 4, 1, TOKENS_BOTTOM - NODES_TOP + 4, GRID);
       text(x(time), NODES_TOP - 10, "middle", "#555555", Math.round(history.seconds(time)) + " s");
     }
-    for (int i = 0; i < Worker.COUNT; i++) {
+    for (int i = 0; i < history.setup().nodes(); i++) {
       row("node " + (i + 1), NODES_TOP + (i + 1) * ROW);
+    }
+    for (int i = 0; i < Worker.COUNT; i++) {
       row("worker " + (i + 1), WORKERS_TOP + (i + 1) * WORKER_ROW);
     }
     row("token", TOKENS_BOTTOM);
@@ -186,8 +191,8 @@ final class Timeline {
     return switch (kind) {
       case KILL -> "#444444";
       case WIPE -> "#b0359b";
-      case CLOCK -> "#f0a030";
-      case CUT -> "#3aa17e";
+      case CLOCK, EVICT, FAILOVER -> "#f0a030";
+      case CUT, MOVE -> "#3aa17e";
       case FREEZE, PAUSE_BEFORE_CLAIM, PAUSE_AFTER_READ, PAUSE_ANYWHERE -> "#a9dcf5";
     };
   }

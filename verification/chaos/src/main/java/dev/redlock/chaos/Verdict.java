@@ -18,6 +18,7 @@ final class Verdict {
   private int overlapsNearJumps;
   private int overlapsElsewhere;
   private int tokenFaults;
+  private long longestStall;
 
   Verdict(History history) {
     this.history = history;
@@ -27,29 +28,38 @@ final class Verdict {
     checkThatEnoughHappened();
   }
 
-  /** Empty where the run passed. */
+  /** Empty if the run passed. */
   List<String> failures() {
     return failures;
   }
 
+  /** The figures of the run, with the names that docs/chaos.md gives them. */
   List<String> summary() {
+    Setup setup = history.setup();
     List<String> lines = new ArrayList<>();
-    for (Fault.Kind kind : Fault.Kind.values()) {
+    for (Fault.Kind kind : setup.faults()) {
       lines.add("%5s  %s".formatted(history.count(kind), kind.description()));
     }
+    long nearJumps =
+        history.holds().stream().filter(hold -> history.nearJump(hold.acquired())).count();
+    lines.add("updates acknowledged: " + history.acknowledged().size());
+    lines.add("updates lost: " + history.lost().size());
+    lines.add("writes refused as stale: " + history.refused().size());
     lines.add(
-        "leases %s, of which %s began near a clock jump"
-            .formatted(
-                history.holds().size(),
-                history.holds().stream()
-                    .filter(hold -> history.nearJump(hold.acquired()))
-                    .count()));
-    lines.add(
-        "overlaps of validity: %s near a clock jump, %s elsewhere"
-            .formatted(overlapsNearJumps, overlapsElsewhere));
+        "overlaps of validity: %s, and %s near a clock jump"
+            .formatted(overlapsElsewhere, overlapsNearJumps));
     lines.add("tokens out of order: " + tokenFaults);
-    lines.add("writes refused by the guard: " + history.refused().size());
+    lines.add("leases near a clock jump: %s of %s".formatted(nearJumps, history.holds().size()));
+    lines.add(
+        String.format(Locale.ROOT, "longest time without an update: %.1f s", longestStall / 1e9));
+    lines.add("faults on nodes: " + count(setup.nodeFaults()));
+    lines.add("cuts of the network: " + count(setup.networkFaults()));
+    lines.add("workers frozen: " + count(Setup.PAUSES));
     return lines;
+  }
+
+  private long count(List<Fault.Kind> kinds) {
+    return kinds.stream().mapToLong(history::count).sum();
   }
 
   private void checkValidity() {
@@ -127,15 +137,16 @@ final class Verdict {
             .sorted()
             .toArray();
     for (int i = 1; i < progress.length; i++) {
+      longestStall = Math.max(longestStall, progress[i] - progress[i - 1]);
       if (progress[i] - progress[i - 1] > MAX_STALL_SECONDS * 1e9) {
         failures.add(
             "nothing was acknowledged from %s to %s"
                 .formatted(time(progress[i - 1]), time(progress[i])));
       }
     }
-    for (Fault.Kind kind : Fault.Kind.values()) {
+    for (Fault.Kind kind : history.setup().faults()) {
       if (history.count(kind) == 0) {
-        failures.add("too little happened: no " + kind.description() + ". Run for longer");
+        failures.add("too little happened: no " + kind.description());
       }
     }
     if (history.fenced() && history.refused().isEmpty()) {

@@ -28,6 +28,8 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 public final class Worker {
   static final int COUNT = 5;
+  static final String PREFIX = "lock:";
+  static final String LOCK_NAME = "shared-set";
   static final Duration LEASE_TIME = Duration.ofMillis(750);
   static final Duration MAX_LEASE_TIME = Duration.ofSeconds(2);
 
@@ -58,12 +60,13 @@ public final class Worker {
         Redlock redlock =
             Redlock.builder()
                 .nodes(arguments[3])
+                .keyPrefix(PREFIX)
                 .leaseTime(LEASE_TIME)
                 .maxLeaseTime(MAX_LEASE_TIME)
                 .build()) {
       connection.setAutoCommit(false);
       new Worker(Integer.parseInt(arguments[0]), Boolean.parseBoolean(arguments[1]), connection)
-          .work(redlock.lock("shared-set"));
+          .work(redlock.lock(LOCK_NAME));
     }
   }
 

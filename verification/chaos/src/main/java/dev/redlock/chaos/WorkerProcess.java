@@ -11,6 +11,7 @@ import java.io.Writer;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
@@ -22,8 +23,8 @@ final class WorkerProcess implements AutoCloseable {
   private static final int PATIENCE_SECONDS = 60;
 
   final ChildProcess child;
-  final Links links;
 
+  private final Optional<Links> links;
   private final Path log;
   private final CountDownLatch ready = new CountDownLatch(1);
   private final Semaphore waiting = new Semaphore(0);
@@ -31,15 +32,19 @@ final class WorkerProcess implements AutoCloseable {
   private final FutureTask<Boolean> reader = new FutureTask<>(this::readReports, true);
   private volatile long lastAcquired = Long.MIN_VALUE;
 
-  WorkerProcess(int number, boolean fenced, String jdbcUrl, Links links, Path log) {
-    this.links = links;
+  WorkerProcess(int number, boolean fenced, String jdbcUrl, Servers servers, Path log) {
+    this.links = servers.newLinks();
     this.log = log;
-    String nodes = String.join(",", links.uris());
+    String nodes = String.join(",", links.map(Links::uris).orElse(servers.uris()));
     this.child =
         ChildProcess.start(
             ChildProcess.java(Worker.class, "" + number, "" + fenced, jdbcUrl, nodes)
                 .redirectError(Redirect.appendTo(log.toFile())));
     new Thread(reader, "worker-" + number).start();
+  }
+
+  Links links() {
+    return links.orElseThrow();
   }
 
   private void readReports() {

@@ -19,7 +19,7 @@ class ChaosTest {
   void withTheGuardNothingIsLost() throws Exception {
     Path folder = Path.of("target", "chaos-fenced");
 
-    assertThat(Chaos.run(LENGTH, true, folder, output::add)).as("%s", output).isTrue();
+    assertThat(Chaos.run("nodes", LENGTH, true, folder, output::add)).as("%s", output).isTrue();
 
     assertThat(output).last().asString().matches("acknowledged [1-9]\\d+, lost 0");
     Document timeline =
@@ -30,10 +30,34 @@ class ChaosTest {
   }
 
   @Test
+  void nothingIsLostOnAClusterThatFailsOverAndMovesSlots() throws Exception {
+    runEachFaultOnce("cluster");
+
+    assertThat(output).anyMatch(line -> line.matches(" +[1-9]\\d* +node moved.*"));
+  }
+
+  @Test
+  void nothingIsLostOnOneNodeThatEvicts() throws Exception {
+    runEachFaultOnce("volatile-ttl");
+
+    assertThat(output).anyMatch(line -> line.matches("keys that the server evicted: [1-9]\\d*"));
+  }
+
+  private void runEachFaultOnce(String servers) throws Exception {
+    Path folder = Path.of("target", "chaos-" + servers);
+
+    assertThat(Chaos.run(servers, Duration.ZERO, true, folder, output::add))
+        .as("%s", output)
+        .isTrue();
+
+    assertThat(output).last().asString().matches("acknowledged [1-9]\\d+, lost 0");
+  }
+
+  @Test
   void withoutTheGuardUpdatesAreLost() throws Exception {
     Path folder = Path.of("target", "chaos-unfenced");
 
-    assertThat(Chaos.run(LENGTH, false, folder, output::add)).as("%s", output).isTrue();
+    assertThat(Chaos.run("nodes", LENGTH, false, folder, output::add)).as("%s", output).isTrue();
 
     assertThat(output).last().asString().matches("acknowledged \\d+, lost [1-9]\\d*");
   }

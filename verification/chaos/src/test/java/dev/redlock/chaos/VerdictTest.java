@@ -131,7 +131,9 @@ class VerdictTest {
   }
 
   private List<String> failures() {
-    return new Verdict(new History(fenced, 0, end * MILLI, holds, faults, jumps, set)).failures();
+    return new Verdict(
+            new History(Setup.FIVE_NODES, fenced, 0, end * MILLI, holds, faults, jumps, set))
+        .failures();
   }
 
   private void assertFailsWith(String text) {
