@@ -53,7 +53,6 @@ final class SocketWire implements Wire {
   private final Queue<Request> unanswered = new ConcurrentLinkedQueue<>();
   private final AtomicInteger unansweredBytes = new AtomicInteger();
   private final AtomicBoolean writing = new AtomicBoolean();
-  private final Runnable flushInline = () -> flush(false);
   private volatile boolean aborted;
   private boolean authFailing;
 
@@ -69,7 +68,7 @@ final class SocketWire implements Wire {
   @Override
   public void send(Batch batch) {
     outbox.add(new Request(batch, List.of()));
-    loop.afterStepFirst(flushInline);
+    loop.afterStepFirst(() -> flush(false));
   }
 
   @Override
