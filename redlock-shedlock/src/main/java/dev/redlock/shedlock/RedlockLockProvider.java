@@ -13,10 +13,12 @@ import net.javacrumbs.shedlock.core.SimpleLock;
 /**
  * Runs ShedLock's tasks under Redlock's mutexes. Thread-safe.
  *
- * <p>{@code lockAtMostFor} and {@code lockAtLeastFor} become the lease's hold limits. The lease is
- * renewed while the task runs, so a crashed instance frees the lock after one lease time, however
- * long {@code lockAtMostFor} is. A task is skipped only where the lock is busy; without a quorum,
- * locking and extending throw {@link dev.redlock.QuorumUnavailableException}.
+ * <p>{@code lockAtMostFor} becomes the lock's {@linkplain DistributedLock#holdFor fixed term}. So
+ * the lock stays taken until the task ends or that time is over, even if the instance crashes or is
+ * cut off from the nodes. {@code lockAtLeastFor} becomes {@link DistributedLock#holdAtLeast}.
+ *
+ * <p>A task is skipped only if the lock is busy. Without a quorum, locking and extending throw
+ * {@link dev.redlock.QuorumUnavailableException}.
  */
 public final class RedlockLockProvider implements ExtensibleLockProvider {
   private final Redlock redlock;
@@ -36,7 +38,7 @@ public final class RedlockLockProvider implements ExtensibleLockProvider {
   @Override
   public Optional<SimpleLock> lock(LockConfiguration task) {
     DistributedLock lock =
-        redlock.lock(namePrefix + task.getName()).holdAtMost(task.getLockAtMostFor());
+        redlock.lock(namePrefix + task.getName()).holdFor(task.getLockAtMostFor());
     if (task.getLockAtLeastFor().toMillis() > 0) {
       lock = lock.holdAtLeast(task.getLockAtLeastFor());
     }
@@ -53,7 +55,7 @@ public final class RedlockLockProvider implements ExtensibleLockProvider {
 
     @Override
     protected void doUnlock() {
-      // Not close(): ShedLock unlocks in a finally block, where a loss would hide the task's error.
+      // ShedLock unlocks in a finally block. An exception from close() would hide the task's own.
       lease.release();
     }
 

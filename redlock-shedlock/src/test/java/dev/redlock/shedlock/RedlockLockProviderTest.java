@@ -13,6 +13,8 @@ import dev.redlock.QuorumUnavailableException;
 import dev.redlock.Redlock;
 import dev.redlock.testkit.Links;
 import dev.redlock.testkit.RedisNodesExtension;
+import static java.time.Duration.ofMinutes;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import net.javacrumbs.shedlock.core.ExtensibleLockProvider;
@@ -26,9 +28,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 
-/** ShedLock's own 15 tests, of which one has a longer lease, and four of ours. */
+/** ShedLock's own 15 tests, of which one has a longer lease, and ours. */
 class RedlockLockProviderTest extends AbstractExtensibleLockProviderIntegrationTest {
   @RegisterExtension static final RedisNodesExtension redis = new RedisNodesExtension(3);
+
+  private static final Duration LEASE = ofMillis(1500);
 
   private static Redlock redlock;
 
@@ -45,10 +49,14 @@ class RedlockLockProviderTest extends AbstractExtensibleLockProviderIntegrationT
   }
 
   private static Redlock client(List<String> uris) {
-    Redlock client = Redlock.builder().nodes(uris).maxLeaseTime(ofMillis(1500)).build();
+    Redlock client = Redlock.builder().nodes(uris).maxLeaseTime(LEASE).build();
+    awaitVoting(client);
+    return client;
+  }
+
+  private static void awaitVoting(Redlock client) {
     await()
         .until(() -> client.nodes().stream().allMatch(n -> n.state() == NodeStatus.State.VOTING));
-    return client;
   }
 
   @Override
@@ -133,13 +141,47 @@ class RedlockLockProviderTest extends AbstractExtensibleLockProviderIntegrationT
   }
 
   @Test
-  void aVanishedInstanceFreesItsLockLongBeforeLockAtMostFor() {
+  void aTaskThatIsCutOffKeepsOthersOutUntilItEnds() {
     try (Links links = redis.nodes().newLinks();
-        Redlock vanishing = client(links.uris())) {
-      assertThat(new RedlockLockProvider(vanishing).lock(lockConfig(LOCK_NAME1))).isPresent();
+        Redlock cutOff = client(links.uris())) {
+      SimpleLock task =
+          new RedlockLockProvider(cutOff)
+              .lock(lockConfig("cut off", ofMinutes(10), ZERO))
+              .orElseThrow();
       links.cut(0, 1, 2);
 
-      await().untilAsserted(() -> assertUnlocked(LOCK_NAME1));
+      assertKeptOut("cut off", LEASE.multipliedBy(2));
+
+      links.heal();
+      awaitVoting(cutOff);
+      task.unlock();
+      await().untilAsserted(() -> assertUnlocked("cut off"));
     }
+  }
+
+  @Test
+  void anInstanceThatVanishesKeepsTheLockForTheExtendedTimeAndNoLonger() {
+    try (Redlock vanishing = client(redis.nodes().uris())) {
+      SimpleLock task =
+          new RedlockLockProvider(vanishing)
+              .lock(lockConfig("vanished", ofSeconds(2), ZERO))
+              .orElseThrow();
+      assertThat(task.extend(ofSeconds(5), ZERO)).isPresent();
+    }
+
+    assertKeptOut("vanished", ofMillis(2500));
+    await().untilAsserted(() -> assertUnlocked("vanished"));
+  }
+
+  @Test
+  void anUnlockShortensTheTermToLockAtLeastFor() {
+    getLockProvider().lock(lockConfig("short", ofMinutes(10), ofSeconds(2))).orElseThrow().unlock();
+
+    assertLocked("short");
+    await().untilAsserted(() -> assertUnlocked("short"));
+  }
+
+  private void assertKeptOut(String name, Duration time) {
+    await().during(time).until(() -> getLockProvider().lock(lockConfig(name)).isEmpty());
   }
 }
