@@ -58,12 +58,13 @@ final class Pruning {
 
   /** Goes by the earlier of two clocks, so that one which is ahead cannot prune fresh tokens. */
   private long cutoffMillis(Connection connection) throws SQLException {
-    String select =
+    // MySQL's timestamps have no time zone.
+    List<Long> database =
         Dialect.of(connection) == Dialect.MYSQL
-            ? "SELECT UNIX_TIMESTAMP(NOW(3))"
-            : "SELECT EXTRACT(EPOCH FROM CURRENT_TIMESTAMP)";
-    double seconds = sql.query(connection, row -> row.getDouble(1), select).get(0);
-    long now = Math.min(System.currentTimeMillis(), Math.round(seconds * 1000));
+            ? sql.query(connection, row -> row.getLong(1), "SELECT UNIX_TIMESTAMP(NOW(3)) * 1000")
+            : sql.query(
+                connection, row -> row.getTimestamp(1).getTime(), "SELECT CURRENT_TIMESTAMP");
+    long now = Math.min(System.currentTimeMillis(), database.get(0));
     return now - TimeUnit.MILLISECONDS.convert(idle);
   }
 
