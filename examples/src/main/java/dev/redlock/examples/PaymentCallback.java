@@ -5,6 +5,7 @@ import dev.redlock.LockTimeoutException;
 import dev.redlock.QuorumUnavailableException;
 import dev.redlock.Redlock;
 import dev.redlock.jdbc.Job;
+import dev.redlock.jdbc.JobFailedException;
 import dev.redlock.jdbc.JobLedger;
 import dev.redlock.jdbc.StaleTokenException;
 import java.sql.Connection;
@@ -30,8 +31,10 @@ public final class PaymentCallback {
   /** Returns the HTTP answer. Anything but 200 makes the provider deliver again. */
   String handle(String paymentId, long cents) throws SQLException, InterruptedException {
     try {
-      Job job = ledger.run(paymentId, Long.toString(cents), WAIT, PaymentCallback::credit);
-      return job.succeeded() ? "200 " + job.result() : "500";
+      Job job = ledger.runOrThrow(paymentId, Long.toString(cents), WAIT, PaymentCallback::credit);
+      return "200 " + job.result();
+    } catch (JobFailedException e) {
+      return "500";
     } catch (LockTimeoutException | QuorumUnavailableException | StaleTokenException e) {
       return "503";
     }

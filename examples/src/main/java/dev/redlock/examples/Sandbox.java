@@ -35,7 +35,7 @@ final class Sandbox implements AutoCloseable {
     Schema.create(database);
   }
 
-  /** New nodes sit out one maxLeaseTime before they vote. In production, keep the default. */
+  /** New nodes wait for one maxLeaseTime before they vote. In production, keep the default. */
   private Redlock connect() {
     return Redlock.builder().nodes(nodes.uris()).maxLeaseTime(Duration.ofSeconds(2)).build();
   }

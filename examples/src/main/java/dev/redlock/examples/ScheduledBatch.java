@@ -73,7 +73,13 @@ public final class ScheduledBatch {
     out.accept("Tuesday: the run fails half way. Fees each: " + sandbox.number(fees));
 
     sandbox.execute("ALTER TABLE fee_report DROP CONSTRAINT outage");
-    out.accept("Another instance recovers: " + instances.get(1).recover());
+    // The job rests for a second after its failure, and recovery skips it until then.
+    List<Job> recovered = instances.get(1).recover();
+    while (recovered.isEmpty()) {
+      Thread.sleep(200);
+      recovered = instances.get(1).recover();
+    }
+    out.accept("Another instance recovers: " + recovered);
     out.accept("Fees each: " + sandbox.number(fees));
   }
 }

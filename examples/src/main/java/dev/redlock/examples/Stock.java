@@ -13,8 +13,8 @@ import java.util.function.Consumer;
 import javax.sql.DataSource;
 
 /**
- * Stock that is never oversold. The conditional update is what ensures that, and it needs no lock.
- * The lock and the guard are for the rule that is read first and acted on after: one to a buyer.
+ * Stock that is never oversold. The conditional update ensures that, and it needs no lock. The lock
+ * and the guard are for the rule that needs a read before the write: one unit for each buyer.
  */
 public final class Stock {
   private static final Duration WAIT = Duration.ofSeconds(30);
