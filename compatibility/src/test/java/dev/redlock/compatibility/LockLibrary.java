@@ -1,18 +1,19 @@
 package dev.redlock.compatibility;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import dev.redlock.Lease;
-import dev.redlock.Redlock;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import dev.redlock.JavaLock;
+import dev.redlock.Lease;
+import dev.redlock.LockStatus;
+import dev.redlock.Redlock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
-import dev.redlock.LockStatus;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
+import java.util.function.Supplier;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;

@@ -1,33 +1,33 @@
 package dev.redlock.compatibility;
 
+import static dev.redlock.compatibility.LockLibrary.LEASE;
+import static dev.redlock.compatibility.LockLibrary.WAIT;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-import static java.util.concurrent.TimeUnit.SECONDS;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import dev.redlock.LeaseLostException;
-import java.time.Duration;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.UUID;
-import java.util.concurrent.Future;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AutoClose;
-import dev.redlock.testkit.RedisNodes;
-import static dev.redlock.compatibility.LockLibrary.LEASE;
-import static dev.redlock.compatibility.LockLibrary.WAIT;
 
+import dev.redlock.LeaseLostException;
 import dev.redlock.NodeStatus;
 import dev.redlock.compatibility.LockLibrary.WithRedisson;
 import dev.redlock.compatibility.LockLibrary.WithRedlock;
+import dev.redlock.testkit.RedisNodes;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.locks.Lock;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.redisson.api.RLock;
 import org.redisson.client.codec.StringCodec;
 
@@ -148,6 +148,18 @@ class RedissonSideBySideTest {
   }
 
   @Test
+  void reentryWithoutATermReplacesTheTermOnlyInRedisson() throws Exception {
+    onBoth(
+        (a, b) -> {
+          a.lock(name, MINUTE);
+          a.lock(name).lock();
+          assertThat(b.timeToLive(name).compareTo(LEASE) <= 0).isEqualTo(a instanceof WithRedisson);
+          a.lock(name).unlock();
+          a.lock(name).unlock();
+        });
+  }
+
+  @Test
   void anAsynchronousLockIsUnlockedFromAnyThread() throws Exception {
     onBoth(
         (a, b) -> {
@@ -181,23 +193,26 @@ class RedissonSideBySideTest {
     onBoth(
         (a, b) -> {
           List<Integer> served = new CopyOnWriteArrayList<>();
-          a.fairLock(name).lock();
-          for (int i = 1; i <= 4; i++) {
-            int place = i;
-            Lock lock = (i % 2 == 0 ? a : b).fairLock(name);
-            threads.execute(
-                () -> {
-                  lock.lock();
-                  try {
-                    served.add(place);
-                  } finally {
-                    lock.unlock();
-                  }
-                });
-            await().until(() -> fairWaiters(a) == place);
+          try (LockLibrary c = anotherLike(a)) {
+            a.fairLock(name).lock();
+            List<LockLibrary> waiters = List.of(b, c, a);
+            for (int i = 0; i < waiters.size(); i++) {
+              int place = i + 1;
+              Lock lock = waiters.get(i).fairLock(name);
+              threads.execute(
+                  () -> {
+                    lock.lock();
+                    try {
+                      served.add(place);
+                    } finally {
+                      lock.unlock();
+                    }
+                  });
+              await().until(() -> fairWaiters(a) == place);
+            }
+            a.fairLock(name).unlock();
+            await().untilAsserted(() -> assertThat(served).containsExactly(1, 2, 3));
           }
-          a.fairLock(name).unlock();
-          await().untilAsserted(() -> assertThat(served).containsExactly(1, 2, 3, 4));
         });
   }
 
@@ -285,11 +300,7 @@ class RedissonSideBySideTest {
 
           // Here the two differ: Redisson's finally block hides the loss.
           assertThat(a.isHeldByCurrentThread(name)).isEqualTo(a instanceof WithRedlock);
-          assertThatThrownBy(a.lock(name)::unlock)
-              .isInstanceOf(
-                  a instanceof WithRedlock
-                      ? LeaseLostException.class
-                      : IllegalMonitorStateException.class);
+          assertThatThrownBy(a.lock(name)::unlock).isInstanceOf(lateUnlockIn(a));
 
           assertThat(a.isHeldByCurrentThread(name)).isFalse();
           assertThat(isFree(a.lock(name))).isFalse();
@@ -305,11 +316,8 @@ class RedissonSideBySideTest {
           a.lock(name, Duration.ofSeconds(1));
           b.lock(name).lock();
 
-          assertThatThrownBy(a.lock(name)::unlock)
-              .isInstanceOf(
-                  a instanceof WithRedlock
-                      ? LeaseLostException.class
-                      : IllegalMonitorStateException.class);
+          assertThat(a.isHeldByCurrentThread(name)).isEqualTo(a instanceof WithRedlock);
+          assertThatThrownBy(a.lock(name)::unlock).isInstanceOf(lateUnlockIn(a));
           assertThat(a.isLocked(name)).isTrue();
           b.lock(name).unlock();
         });
@@ -364,6 +372,12 @@ class RedissonSideBySideTest {
     return client instanceof WithRedisson
         ? WithRedisson.connect(nodes.node(0).uri())
         : WithRedlock.connect(nodes.uris());
+  }
+
+  private static Class<? extends RuntimeException> lateUnlockIn(LockLibrary client) {
+    return client instanceof WithRedisson
+        ? IllegalMonitorStateException.class
+        : LeaseLostException.class;
   }
 
   private int fairWaiters(LockLibrary client) {
