@@ -11,7 +11,7 @@
 
   <artifactId>redlock-spring-boot-starter</artifactId>
   <name>Redlock Spring Boot starter</name>
-  <description>Redlock for Spring Boot 3.5 and 4: a client from properties, @WithLock, health and metrics.</description>
+  <description>Redlock for Spring Boot 3.2 and later: a client from properties, @WithLock, health and metrics.</description>
 
   <!-- Built against the older Boot line. The compatibility module runs these tests on the newer. -->
   <properties>
@@ -180,6 +180,21 @@
       <groupId>io.projectreactor.tools</groupId>
       <artifactId>blockhound</artifactId>
       <version>${blockhound.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-testcontainers</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-docker-compose</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-test-autoconfigure</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

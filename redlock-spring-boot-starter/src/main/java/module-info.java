@@ -1,8 +1,10 @@
-/** Redlock for Spring Boot 3.5 and 4. */
+/** Redlock for Spring Boot 3.2 and later. */
 @SuppressWarnings({"requires-automatic", "requires-transitive-automatic"}) // Named by manifest.
 module dev.redlock.spring {
   requires transitive dev.redlock;
   requires transitive dev.redlock.jdbc;
+  requires org.slf4j;
+  requires redis.clients.jedis;
   requires spring.aop;
   requires spring.beans;
   requires spring.boot;

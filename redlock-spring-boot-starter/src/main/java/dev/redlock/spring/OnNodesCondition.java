@@ -7,20 +7,23 @@ import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.ConditionContext;
+import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
-/** Matches where {@code redlock.nodes} is set, as text or as a list. */
+/** Matches if {@code redlock.nodes} is set, as text or as a list. */
 final class OnNodesCondition extends SpringBootCondition {
 
   @Override
-  @SuppressWarnings("UnusedException") // Boot's report of the cause would print the URIs.
   public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata type) {
+    return isSet(context.getEnvironment())
+        ? ConditionOutcome.match("redlock.nodes is set")
+        : ConditionOutcome.noMatch("redlock.nodes is not set");
+  }
+
+  @SuppressWarnings("UnusedException") // Boot's report of the cause would print the URIs.
+  static boolean isSet(Environment environment) {
     try {
-      return Binder.get(context.getEnvironment())
-              .bind("redlock.nodes", Bindable.listOf(String.class))
-              .isBound()
-          ? ConditionOutcome.match("redlock.nodes is set")
-          : ConditionOutcome.noMatch("redlock.nodes is not set");
+      return Binder.get(environment).bind("redlock.nodes", Bindable.listOf(String.class)).isBound();
     } catch (BindException e) {
       throw new ConfigurationException(
           "redlock.nodes must be URIs separated by commas, or a list of URIs whose indexes start at"

@@ -1,9 +1,10 @@
 package dev.redlock.spring;
 
-import dev.redlock.NodeStatus;
 import dev.redlock.Redlock;
-import java.util.List;
-import java.util.Map;
+import dev.redlock.spring.RedlockAutoConfiguration.ApplicationRedisClient;
+import java.util.Optional;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -13,23 +14,32 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
 
-/** Adds a health indicator that is up while a quorum votes, and hides passwords from endpoints. */
+/**
+ * Adds the {@code redlock} endpoint and a health indicator that is up while a quorum votes, and
+ * hides passwords from the other endpoints.
+ */
 @AutoConfiguration(after = RedlockAutoConfiguration.class)
 public final class RedlockActuatorAutoConfiguration {
 
   RedlockActuatorAutoConfiguration() {}
 
-  private record Votes(List<NodeStatus> nodes, int quorum) {
-    long voting() {
-      return nodes.stream().filter(node -> node.state() == NodeStatus.State.VOTING).count();
-    }
+  /** A health check must not be what connects an application that uses no lock. */
+  private static Optional<Redlock> clientInUse(ConfigurableListableBeanFactory beans) {
+    boolean notMadeYet =
+        beans.getBeanNamesForType(ApplicationRedisClient.class).length > 0
+            && !beans.containsSingleton("redlock");
+    return notMadeYet ? Optional.empty() : Optional.of(beans.getBean(Redlock.class));
+  }
 
-    String status() {
-      return voting() >= quorum() ? "UP" : "DOWN";
-    }
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+  static class Endpoint {
 
-    Map<String, Object> details() {
-      return Map.of("voting", voting(), "quorum", quorum(), "nodes", nodes);
+    @Bean
+    @ConditionalOnSingleCandidate(Redlock.class)
+    @ConditionalOnAvailableEndpoint
+    RedlockEndpoint redlockEndpoint(ConfigurableListableBeanFactory beans) {
+      return new RedlockEndpoint(() -> clientInUse(beans));
     }
   }
 
@@ -56,11 +66,11 @@ public final class RedlockActuatorAutoConfiguration {
     @org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator(
         "redlock")
     org.springframework.boot.actuate.health.HealthIndicator redlockHealthIndicator(
-        Redlock redlock) {
+        ConfigurableListableBeanFactory beans) {
       return () -> {
-        Votes votes = new Votes(redlock.nodes(), redlock.quorum());
-        return org.springframework.boot.actuate.health.Health.status(votes.status())
-            .withDetails(votes.details())
+        QuorumHealth health = QuorumHealth.of(clientInUse(beans));
+        return org.springframework.boot.actuate.health.Health.status(health.status())
+            .withDetails(health.details())
             .build();
       };
     }
@@ -77,11 +87,11 @@ public final class RedlockActuatorAutoConfiguration {
     @org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator(
         "redlock")
     org.springframework.boot.health.contributor.HealthIndicator redlockHealthIndicator(
-        Redlock redlock) {
+        ConfigurableListableBeanFactory beans) {
       return () -> {
-        Votes votes = new Votes(redlock.nodes(), redlock.quorum());
-        return org.springframework.boot.health.contributor.Health.status(votes.status())
-            .withDetails(votes.details())
+        QuorumHealth health = QuorumHealth.of(clientInUse(beans));
+        return org.springframework.boot.health.contributor.Health.status(health.status())
+            .withDetails(health.details())
             .build();
       };
     }

@@ -3,11 +3,19 @@ package dev.redlock.spring;
 import static dev.redlock.spring.Fixture.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.redlock.Lease;
 import dev.redlock.Redlock;
 import dev.redlock.spring.shop.Stock;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationHandler;
+import io.micrometer.observation.ObservationRegistry;
 import java.lang.management.ManagementFactory;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
@@ -57,6 +65,76 @@ class ActuatorTest {
             () ->
                 assertThat(Shop.bean(MeterRegistry.class).find("redlock.hold").timers())
                     .anyMatch(timer -> timer.count() > 0));
+  }
+
+  @Test
+  void theEndpointAndTheGaugeShowWhoHoldsAndWhoWaits() throws Exception {
+    try (Lease lease = redlock.lock("shown").acquire(Fixture.PATIENCE)) {
+      Thread waiter =
+          new Thread(
+              () -> {
+                try {
+                  redlock.lock("shown").acquire(Fixture.PATIENCE).close();
+                } catch (InterruptedException e) {
+                  throw new IllegalStateException(e);
+                }
+              },
+              "the-waiter");
+      waiter.start();
+      await()
+          .until(() -> Shop.bean(MeterRegistry.class).get("redlock.waiters").gauge().value() == 1);
+      await().until(() -> (Long) entry("waiters").get("ageMillis") >= 100);
+
+      Map<Object, Object> held = entry("leases");
+      assertThat(held)
+          .containsEntry("token", lease.token())
+          .containsEntry("mode", "EXCLUSIVE")
+          .containsEntry("thread", Thread.currentThread().getName());
+      assertThat((Long) held.get("ageMillis")).isGreaterThanOrEqualTo(100);
+      assertThat(entry("waiters")).containsEntry("thread", "the-waiter");
+      assertThat(endpoint("Redlock", "report").toString())
+          .contains(":" + Shop.LINKS.link(2).port(), "VOTING", "waiterCount=1")
+          .doesNotContain(Shop.PASSWORD);
+
+      lease.close();
+      waiter.join();
+    }
+    assertThat(endpoint("Redlock", "report").toString()).doesNotContain("shown");
+  }
+
+  private static Map<Object, Object> entry(String list) throws JMException {
+    return ((List<?>) endpoint("Redlock", "report").get(list))
+        .stream()
+            .map(entry -> new HashMap<Object, Object>((Map<?, ?>) entry))
+            .filter(entry -> entry.get("names").equals(List.of("shown")))
+            .findFirst()
+            .orElseThrow();
+  }
+
+  @Test
+  void aWaitIsObservedInsideTheCallersObservation() {
+    ObservationRegistry registry = Shop.bean(ObservationRegistry.class);
+    Queue<String> parents = new ConcurrentLinkedQueue<>();
+    registry
+        .observationConfig()
+        .observationHandler(
+            new ObservationHandler<>() {
+              @Override
+              public boolean supportsContext(Observation.Context context) {
+                return "redlock.wait".equals(context.getName())
+                    && context.getParentObservation() != null;
+              }
+
+              @Override
+              public void onStop(Observation.Context context) {
+                parents.add(context.getParentObservation().getContextView().getName());
+              }
+            });
+
+    Observation.createNotStarted("request", registry)
+        .observe(() -> Shop.bean(Stock.class).locked("observed", () -> {}));
+
+    await().untilAsserted(() -> assertThat(parents).containsExactly("request"));
   }
 
   @Test

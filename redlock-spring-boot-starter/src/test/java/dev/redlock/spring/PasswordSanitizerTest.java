@@ -46,6 +46,25 @@ class PasswordSanitizerTest {
     assertThat(shown("redlock.nodes", "redis://a")).isEqualTo("redis://a");
   }
 
+  @Test
+  void hidesAPasswordWithACommaButNotItsParts() {
+    environment.setProperty("redlock.nodes", "redis://:ab, cd@a,redis://b");
+
+    assertThat(shown("PW", "ab, cd")).isEqualTo(SanitizableData.SANITIZED_VALUE);
+    assertThat(shown("other", "abcd")).isEqualTo("abcd");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"url=redis://app:${PW}@a", "password=${PW}", "sentinel.password=${PW}"})
+  void hidesThePasswordsOfTheApplicationsRedisIfLocksUseIt(String property) {
+    String[] pair = ("spring.data.redis." + property).split("=", 2);
+    environment.setProperty(pair[0], pair[1]);
+
+    assertThat(shown("PW", "secret")).isEqualTo(SanitizableData.SANITIZED_VALUE);
+    assertThat(shown(pair[0], environment.getProperty(pair[0]))).doesNotContain("secret");
+    assertThat(shown(pair[0], pair[1].replace("${PW}", "old"))).doesNotContain("old");
+  }
+
   private String shown(String key, String value) {
     return (String)
         new PasswordSanitizer(environment).apply(new SanitizableData(null, key, value)).getValue();

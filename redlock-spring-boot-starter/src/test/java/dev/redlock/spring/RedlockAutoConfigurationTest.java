@@ -174,6 +174,10 @@ class RedlockAutoConfigurationTest {
             "key-prefix",
             "username",
             "password",
+            "prefix",
+            "cacert",
+            "cert",
+            "key",
             "ssl.bundle")) {
       assertThat(metadata)
           .containsPattern("\"name\": \"redlock\\." + name + "\",[^}]*\"description\"");

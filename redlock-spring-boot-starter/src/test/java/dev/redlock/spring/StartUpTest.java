@@ -2,6 +2,7 @@ package dev.redlock.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.redlock.testkit.ChildProcess;
 import dev.redlock.testkit.RedisNodes;
@@ -112,6 +113,25 @@ class StartUpTest {
       assertThat(output.getAll())
           .contains("APPLICATION FAILED TO START", cause)
           .doesNotContain("hunter2");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "2.7.18, false",
+    "3.0.13, false",
+    "3.1.12, false",
+    "3.2.0, true",
+    "3.10.1, true",
+    "10.0.0, true"
+  })
+  void refusesBootBefore32(String version, boolean supported) {
+    Throwable failure = catchThrowable(() -> RedlockInitializer.requireSupported(version));
+
+    if (supported) {
+      assertThat(failure).isNull();
+    } else {
+      assertThat(failure).hasMessageContainingAll("needs Spring Boot 3.2 or later", version);
     }
   }
 

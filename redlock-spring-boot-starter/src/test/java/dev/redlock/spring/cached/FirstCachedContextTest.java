@@ -1,0 +1,3 @@
+package dev.redlock.spring.cached;
+
+class FirstCachedContextTest extends WithRedis {}

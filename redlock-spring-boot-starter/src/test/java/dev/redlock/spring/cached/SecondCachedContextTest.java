@@ -1,0 +1,3 @@
+package dev.redlock.spring.cached;
+
+class SecondCachedContextTest extends WithRedis {}
