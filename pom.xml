@@ -217,6 +217,7 @@
         <module>examples</module>
         <module>verification/chaos</module>
         <module>compatibility</module>
+        <module>compatibility/boot-3.2</module>
         <module>verification/simulator</module>
         <module>benchmarks</module>
       </modules>

@@ -1,0 +1,68 @@
+package dev.redlock.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.redlock.testkit.RedisNodes;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.SpringBootVersion;
+import org.springframework.boot.actuate.health.HealthEndpoint;
+import org.springframework.boot.actuate.health.Status;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.core.io.support.PropertiesLoaderUtils;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.annotation.Transactional;
+
+/** One whole application on Boot 3.2, with JPA and the actuator. */
+class OldestBootTest {
+
+  @EnableAutoConfiguration
+  static class Application {
+    @WithLock(name = "stock", key = "#sku", fenced = true)
+    @Transactional
+    public <T> T sell(String sku, Supplier<T> work) {
+      return work.get();
+    }
+  }
+
+  @Test
+  void runsOnBoot32AndTheJedisThatItImposes() throws IOException {
+    var jedis = new ClassPathResource("META-INF/maven/redis.clients/jedis/pom.properties");
+
+    assertThat(SpringBootVersion.getVersion()).startsWith("3.2.");
+    assertThat(PropertiesLoaderUtils.loadProperties(jedis)).containsEntry("version", "5.0.2");
+  }
+
+  @Test
+  void anApplicationLocksAndFencesOnItsOwnRedis() {
+    try (RedisNodes redis = RedisNodes.start(1);
+        ConfigurableApplicationContext context =
+            SpringApplication.run(
+                Application.class,
+                "--spring.data.redis.url=" + redis.node(0).uri(),
+                "--spring.sql.init.schema-locations=classpath:dev/redlock/jdbc/schema-h2.sql",
+                "--spring.jmx.enabled=true",
+                "--management.endpoints.jmx.exposure.include=health,redlock",
+                "--redlock.max-lease-time=" + ClientRunner.LEASE)) {
+      RedlockEndpoint.HeldLease held =
+          context
+              .getBean(Application.class)
+              .sell("tea", () -> context.getBean(RedlockEndpoint.class).report().leases().get(0));
+
+      assertThat(held.names()).containsExactly("stock:tea");
+      assertThat(
+              context
+                  .getBean(JdbcTemplate.class)
+                  .queryForList("SELECT write_token FROM redlock_fence", Long.class))
+          .contains(held.token());
+      assertThat(context.getBean(HealthEndpoint.class).healthForPath("redlock").getStatus())
+          .isEqualTo(Status.UP);
+      assertThat(context.getBean(MeterRegistry.class).find("redlock.waiters").gauge()).isNotNull();
+    }
+  }
+}
