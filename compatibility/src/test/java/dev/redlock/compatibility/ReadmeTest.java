@@ -67,7 +67,8 @@ class ReadmeTest {
 
   static Stream<String> blocks() throws IOException {
     Stream.Builder<String> blocks = Stream.builder();
-    for (String page : List.of("README.md", "docs/spring.md", "docs/migrating.md")) {
+    for (String page :
+        List.of("README.md", "docs/spring.md", "docs/spring-setup.md", "docs/migrating.md")) {
       String text = Files.readString(Path.of(System.getProperty("redlock.root"), page));
       List<String> found = BLOCK.matcher(text).results().map(block -> block.group(1)).toList();
       assertThat(found).as("blocks in %s", page).isNotEmpty();
