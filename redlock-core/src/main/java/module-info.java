@@ -6,6 +6,9 @@ module dev.redlock {
   requires redis.clients.jedis;
   requires static transitive org.jspecify;
 
+  // The test kit provides the sockets of "memory:" nodes.
+  uses javax.net.SocketFactory;
+
   exports dev.redlock;
   exports dev.redlock.internal to
       dev.redlock.jdbc,

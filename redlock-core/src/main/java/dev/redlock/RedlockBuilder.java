@@ -60,6 +60,8 @@ public final class RedlockBuilder {
    *       which is found through its Sentinels.
    *   <li>{@code redis-cluster://[[user]:password@]seed[:port],...} is a whole Redis Cluster, of
    *       which three shards act as nodes. It must be the only entry.
+   *   <li>{@code memory:} or {@code memory:name} is one node inside this JVM, for tests. It needs
+   *       {@code redlock-testkit}, and must be the only entry.
    * </ul>
    */
   public RedlockBuilder nodes(List<String> uris) {

@@ -35,6 +35,9 @@ final class Startup {
     try {
       Startup startup = new Startup(engine);
       startup.hearNodes();
+      if (settings.nodes().get(0).isInMemory()) {
+        startup.openMemoryNode();
+      }
       if (!settings.adminOnly()) {
         startup.refuseWhatCannotWork();
         boolean waited = startup.sitOutRestartWait();
@@ -75,6 +78,15 @@ final class Startup {
     engine.awaitUpTo(
         LONGEST_START + nodeTimeout, () -> allHeard() || answering() >= engine.quorum());
     engine.awaitUpTo(nodeTimeout, this::allHeard);
+  }
+
+  /** It lasts as long as its clients, so it cannot have forgotten a lease and need not wait. */
+  private void openMemoryNode() {
+    refuseWhatCannotWork();
+    NodeLink link = engine.links.get(0);
+    Log.LOG.warn("Locks on {} exclude only the threads of this JVM.", link.name());
+    engine.loop.run(() -> link.skipRestartWait(true));
+    engine.awaitUpTo(LONGEST_START, () -> !link.isSkipping());
   }
 
   private void refuseWhatCannotWork() {

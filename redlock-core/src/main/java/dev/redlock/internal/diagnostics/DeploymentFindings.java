@@ -111,7 +111,14 @@ final class DeploymentFindings {
 
   private void count() {
     int count = reports.size();
-    if (count == 1) {
+    if (reports.get(0).uri().isInMemory()) {
+      add(
+          "in-memory",
+          WARNING,
+          List.of(),
+          "The node lives inside this JVM, so its locks do not exclude other processes.",
+          "Outside tests and development, use Redis.");
+    } else if (count == 1) {
       add(
           "single-node",
           WARNING,

@@ -89,6 +89,11 @@ final class Dialer implements AutoCloseable {
   private Session connect(Address address) throws NodeException {
     InetAddress[] candidates;
     try {
+      if (uri.isInMemory()) {
+        Socket socket = MemoryNodes.connect(address);
+        sockets.add(socket);
+        return new Session(socket, () -> close(socket));
+      }
       candidates = InetAddress.getAllByName(address.host());
     } catch (IOException e) {
       throw NodeException.unreachable("has no known address", e);

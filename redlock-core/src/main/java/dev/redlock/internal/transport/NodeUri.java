@@ -31,6 +31,9 @@ public record NodeUri(
 
     @Override
     public String toString() {
+      if (port == MemoryNodes.PORT) {
+        return host;
+      }
       return (host.contains(":") ? '[' + host + ']' : host) + ':' + port;
     }
   }
@@ -58,6 +61,11 @@ public record NodeUri(
   /** Whether Sentinels or a cluster's members say which server is behind the node. */
   public boolean isWatched() {
     return cluster || sentinel != null;
+  }
+
+  /** Whether it is a {@code memory:} URI, whose node lives inside this JVM. */
+  public boolean isInMemory() {
+    return addresses.get(0).port() == MemoryNodes.PORT;
   }
 
   NodeUri with(UserInfo otherCredentials, boolean otherTls) {

@@ -63,6 +63,12 @@ public final class NodeUris {
       throw new IllegalArgumentException(
           "The node list is too long; the limit is " + MAX_CHARACTERS + " characters");
     }
+    NodeUri memory =
+        MemoryNodes.find(
+            texts.stream().flatMap(SEPARATORS::splitAsStream).filter(t -> !t.isEmpty()).toList());
+    if (memory != null) {
+      return List.of(memory);
+    }
     NodeUris parser = new NodeUris();
     for (String chunk : BEFORE_SCHEME.split(String.join("\n", texts), -1)) {
       parser.parseChunk(chunk);

@@ -31,6 +31,7 @@ public final class Keyspace {
   public record Key(String name, long expiry) {}
 
   private final Map<LuaString, Entry> entries = new LinkedHashMap<>();
+  private long expired;
 
   /** What a snapshot or a replica would hold. */
   public Keyspace copy() {
@@ -50,7 +51,9 @@ public final class Keyspace {
 
   /** Drops what has expired, as a server does in the background, and returns the rest. */
   public List<Key> sweep(long nowMillis) {
+    int before = entries.size();
     entries.values().removeIf(entry -> entry.expiry < nowMillis);
+    expired += before - entries.size();
     return entries.entrySet().stream()
         .map(entry -> new Key(Text.of(entry.getKey()), entry.getValue().expiry))
         .toList();
@@ -60,9 +63,14 @@ public final class Keyspace {
     Entry entry = entries.get(key);
     if (entry != null && entry.expiry < nowMillis) {
       entries.remove(key);
+      expired++;
       return null;
     }
     return entry;
+  }
+
+  long expiredKeys() {
+    return expired;
   }
 
   void put(LuaString key, Object value, long expiry) {

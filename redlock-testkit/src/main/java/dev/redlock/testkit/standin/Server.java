@@ -23,7 +23,6 @@ public final class Server {
   private Keyspace keys;
   private String replicationId;
   private int promotions;
-  private long evictedKeys;
   private boolean strict;
   private boolean replica;
   private boolean outOfMemory;
@@ -84,7 +83,6 @@ public final class Server {
   /** Removes any key, with or without a TTL, as an {@code allkeys} policy may. */
   public void evict(Keyspace.Key key) {
     keys.remove(Text.lua(key.name()));
-    evictedKeys++;
   }
 
   public void setOutOfMemory(boolean full) {
@@ -135,13 +133,13 @@ public final class Server {
         new Commands(this, nowMicros, publisher, strict ? setOf(scriptKeys) : null));
   }
 
-  /** The fields that the client reads, whichever section it asks for. */
+  /** The few fields that clients and tests read, whichever section they ask for. */
   private String info() {
     return String.join(
         "\r\n",
         "role:" + (replica ? "slave" : "master"),
         "master_replid:" + replicationId,
-        "evicted_keys:" + evictedKeys,
+        "expired_keys:" + keys.expiredKeys(),
         "run_id:" + runId,
         "redis_mode:standalone",
         "");
