@@ -13,6 +13,7 @@ final class Assumptions {
   private boolean timingBroken;
   private boolean keysExpiredEarly;
   private boolean dataLost;
+  private boolean evicted;
   private boolean clocksApart;
 
   Assumptions(long restartWait) {
@@ -33,6 +34,11 @@ final class Assumptions {
   /** The keys have moved to a host whose clock differs a little. */
   void changeClock() {
     keysExpiredEarly = true;
+  }
+
+  /** A key other than the state hash is gone, which must void no promise. */
+  void evict() {
+    evicted = true;
   }
 
   void loseData() {
@@ -58,7 +64,11 @@ final class Assumptions {
   }
 
   boolean promiseRevocation() {
-    return !keysExpiredEarly;
+    return !dataLost && !keysExpiredEarly;
+  }
+
+  boolean hasEvicted() {
+    return evicted;
   }
 
   boolean isDataLost() {

@@ -128,6 +128,10 @@ final class ClientProcess implements Environment {
     return !crashed && !closed;
   }
 
+  boolean seesVotingQuorum() {
+    return paths.stream().filter(path -> path.link.health().votes()).count() > paths.size() / 2;
+  }
+
   int pendingTimers() {
     return timers;
   }

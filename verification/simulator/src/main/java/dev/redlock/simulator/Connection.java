@@ -48,11 +48,15 @@ final class Connection implements Wire {
     }
     List<List<byte[]>> commands = batch.commands(World.KEYS);
     List<Object> raw = new ArrayList<>(commands.size());
+    long latency = world.network.latency(path);
     for (List<byte[]> command : commands) {
       requests.send(
-          path.latency(),
+          latency + world.network.delay(),
           () -> {
             raw.add(path.node.execute(host, command));
+            if (raw.size() == 1) {
+              host.workOn(batch.ops().size(), world.now());
+            }
             if (raw.size() == commands.size()) {
               answer(batch, Response.decode(batch, raw));
             }
@@ -123,10 +127,6 @@ final class Connection implements Wire {
           () -> {
             path.hears(response);
             path.link.received(this, response);
-            if (response instanceof Response.Rejected rejected
-                && rejected.error().message().equals(Node.MOVED)) {
-              drop("no longer has the slot");
-            }
           });
     }
   }

@@ -29,6 +29,12 @@ enum Fault {
   EVICTION,
   /** A lagging replica is promoted. The next failover of that node is a fail-back. */
   FAILOVER,
+  /** A failover of which one client does not hear, so it stays with the old primary. */
+  SPLIT_BRAIN,
+  /** A Cluster's slot moves to another shard. */
+  SLOT_MOVE,
+  /** A shard answers ASK, TRYAGAIN or CLUSTERDOWN for a while. */
+  SLOT_REFUSAL,
   /** Every node loses everything at once. */
   TOTAL_LOSS,
   NODE_CLOCK_BACK,
@@ -40,6 +46,8 @@ enum Fault {
   NODE_CLOCK_BLIP,
   /** Far outside the drift allowance, for a while. */
   NODE_CLOCK_RATE,
+  /** A client makes more calls at once than it admits to the nodes. */
+  BURST,
   /** An operator revokes a lease. */
   REVOCATION;
 
@@ -58,11 +66,20 @@ enum Fault {
           NODE_DEATH,
           SCRIPT_FLUSH,
           OUT_OF_MEMORY,
+          EVICTION,
+          EVICTION,
           NODE_CLOCK_BACK,
           REVOCATION);
 
   static final List<Fault> DATA_LOSS =
       List.of(RESTART_EMPTY, RESTART_FROM_SNAPSHOT, FLUSH, EVICTION, FAILOVER, TOTAL_LOSS);
+
+  /** Those that no lease may be lost to, if the node is back in time. */
+  static final List<Fault> SURVIVABLE = List.of(RESTART_EMPTY, FLUSH, EVICTION, TOTAL_LOSS);
+
+  static final List<Fault> OF_SENTINEL = List.of(FAILOVER, SPLIT_BRAIN);
+
+  static final List<Fault> OF_A_CLUSTER = List.of(FAILOVER, SPLIT_BRAIN, SLOT_MOVE, SLOT_REFUSAL);
 
   static final List<Fault> BAD_CLOCKS =
       List.of(

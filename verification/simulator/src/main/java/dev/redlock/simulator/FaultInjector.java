@@ -18,6 +18,8 @@ import java.util.function.Consumer;
 final class FaultInjector implements Network {
 
   private static final long HOUR = 3_600_000 * MILLI;
+  private static final List<String> SLOT_ERRORS =
+      List.of("ASK 1 elsewhere:6379", "TRYAGAIN Multiple keys request", "CLUSTERDOWN It is down");
 
   private final RandomRun run;
   private final Plan plan;
@@ -42,12 +44,16 @@ final class FaultInjector implements Network {
   @Override
   public long latency(NetworkPath path) {
     long usual = usualLatency.computeIfAbsent(path, key -> dice.between(0, plan.latency / 2));
-    long latency = usual + dice.between(1, plan.latency / 2);
+    return usual + dice.between(1, plan.latency / 2);
+  }
+
+  @Override
+  public long delay() {
     if (!delays || !run.allowsFaults() || !dice.oneIn(plan.faultOdds)) {
-      return latency;
+      return 0;
     }
     world().counts.count(Fault.DELAY);
-    return latency + dice.anyScale(plan.longestDelay * (dice.oneIn(8) ? 8 : 1));
+    return dice.anyScale(plan.longestDelay * (dice.oneIn(8) ? 8 : 1));
   }
 
   @Override
@@ -100,7 +106,8 @@ final class FaultInjector implements Network {
       return;
     }
     long span = dice.oneIn(2) ? dice.between(0, 2 * plan.lease) : dice.anyScale(2 * plan.lease);
-    if (plan.expectation == Expectation.LEASES_SURVIVE && fault != Fault.EVICTION) {
+    if (plan.expectation == Expectation.LEASES_SURVIVE
+        && (fault != Fault.EVICTION || plan.evictsState)) {
       // The node is back in time for the shortest lease, and the next outage leaves room to renew.
       span /= 60;
       pausedUntil = world().now() + plan.lease / 2;
@@ -135,6 +142,9 @@ final class FaultInjector implements Network {
       case FLUSH -> on(node, node::flush);
       case EVICTION -> evict(node);
       case FAILOVER -> failOver(node, dice.anyScale(span));
+      case SPLIT_BRAIN -> splitBrain(process, node, span);
+      case SLOT_MOVE -> refuseFor(node, dice.anyScale(span), () -> node.moveSlot(clockOffset()));
+      case SLOT_REFUSAL -> refuseFor(node, dice.anyScale(span), () -> {});
       case TOTAL_LOSS -> on("all nodes", () -> world().nodes.forEach(this::wipe));
       case NODE_CLOCK_BACK ->
           on(node + " by " + Describe.millis(span / 2), () -> setBack(node, span / 2));
@@ -146,6 +156,7 @@ final class FaultInjector implements Network {
       case NODE_CLOCK_RATE ->
           breakTiming(
               node + lasting, () -> node.clock.runAt(dice.pick(50, 103, 300) / 100.0, span));
+      case BURST -> run.startBurst(process) ? process.toString() : "";
       case REVOCATION -> revoke();
     };
   }
@@ -234,6 +245,38 @@ final class FaultInjector implements Network {
               });
     }
     return node.toString();
+  }
+
+  /** One client stays with the old primary, and hears nothing from the watchers. */
+  private String splitBrain(ClientProcess process, Node node, long span) {
+    List<Node> nodes = dice.oneIn(2) ? List.of(node) : world().nodes;
+    for (NetworkPath path : process.paths) {
+      if (nodes.contains(path.node)) {
+        path.cutOffWatchers(world().now() + 3 * span);
+        failOver(path.node, 2 * span);
+      }
+    }
+    return nodes + ", with " + process + " on the old side";
+  }
+
+  private String refuseFor(Node node, long span, Runnable then) {
+    Host host = node.primary();
+    if (!host.redirection.isEmpty()) {
+      return "";
+    }
+    String error = dice.pick(SLOT_ERRORS);
+    host.redirection = error;
+    world()
+        .timeline
+        .after(
+            span,
+            () -> {
+              if (host.redirection.equals(error)) {
+                host.redirection = "";
+                then.run();
+              }
+            });
+    return node + " answers " + error + " for " + Describe.millis(span);
   }
 
   /** Another host's clock differs a little. */

@@ -14,6 +14,9 @@ final class Host {
   long frozenUntil;
   long downUntil;
 
+  /** How long it stays busy after each operation of a batch. */
+  long timePerOperation;
+
   /** In a Cluster, the error with which it answers a script because of the slot; or empty. */
   String redirection = "";
 
@@ -21,5 +24,9 @@ final class Host {
     this.address = address;
     this.server = server;
     this.clockOffset = clockOffset;
+  }
+
+  void workOn(int operations, long now) {
+    frozenUntil = Math.max(frozenUntil, now + operations * timePerOperation);
   }
 }

@@ -9,7 +9,7 @@ final class Lease {
   final Call call;
   final Hold hold;
 
-  /** When its grant first left the client. */
+  /** When its caller had called and its grant had left the client. */
   final long askedAt;
 
   final long acquiredAt;

@@ -9,7 +9,6 @@ import dev.redlock.internal.protocol.Health;
 import dev.redlock.internal.script.Response;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +20,9 @@ final class NetworkPath {
 
   private static final long WATCH_INTERVAL = 1000 * MILLI;
 
+  /** As in the transport, only a connection that lasted this long is replaced without a pause. */
+  private static final long STABLE_CONNECTION = 100 * MILLI;
+
   final ClientProcess process;
   final Node node;
   final NodeLink link;
@@ -28,10 +30,12 @@ final class NetworkPath {
   private final World world;
   private final List<Pipe> pipes = new ArrayList<>();
   private @Nullable Connection connection;
+  private @Nullable Endorsement lastWord;
   private long requestsHeldUntil;
   private long repliesHeldUntil;
   private long cutUntil;
   private long watchersCutUntil;
+  private long connectedAt;
   private long pause;
   private boolean hasHeardNode;
 
@@ -50,7 +54,7 @@ final class NetworkPath {
   }
 
   long latency() {
-    return world.network.latency(this);
+    return world.network.latency(this) + world.network.delay();
   }
 
   Pipe pipeTo(Host host) {
@@ -98,48 +102,59 @@ final class NetworkPath {
   }
 
   void reconnect() {
+    if (connection != null && world.now() - connectedAt >= STABLE_CONNECTION) {
+      pause = 0;
+    }
     connection = null;
-    process.later(world.dice.between(pause / 2, pause) + 2 * world.setup.latency(), this::connect);
+    askWatchers();
+    process.later(world.dice.between(pause / 2, pause) + 3 * world.setup.latency(), this::connect);
     pause = Math.min(2 * pause + 10 * MILLI, Math.max(process.nodeTimeout / 2, 50 * MILLI));
   }
 
+  /** Like the transport, it goes by the watchers' last word, which may be out of date. */
   private void connect() {
     long now = world.now();
-    Host host = node.primary();
-    if (now < cutUntil || now < host.downUntil || now < watchersCutUntil) {
-      fail("refuses connections");
+    Endorsement word = lastWord;
+    Host host = word == null ? node.primary() : node.hostAt(word.server());
+    if (now < cutUntil || now < host.downUntil || (word == null && world.setup.isWatched())) {
+      fail("cannot be reached");
     } else if (now < Math.max(requestsHeldUntil, repliesHeldUntil) || now < frozenUntil(host)) {
       process.later(process.nodeTimeout, () -> fail("does not answer"));
     } else {
-      pause = 0;
+      connectedAt = now;
       Connection opened = new Connection(world, this, host);
       connection = opened;
       link.connected(opened, host.server.runId());
-      if (world.setup.isWatched()) {
-        link.endorsed(opened, new Endorsement(host.address, node.epoch(), process.nanos()));
+      if (word != null) {
+        link.endorsed(opened, word);
       }
     }
   }
 
   private void watch() {
     process.later(WATCH_INTERVAL, this::watch);
-    if (world.now() >= watchersCutUntil) {
-      askWatchers(this::follow);
-    }
+    askWatchers();
   }
 
   /** Their word is true at some moment between the question and the answer. */
-  private void askWatchers(Consumer<Endorsement> then) {
+  private void askWatchers() {
+    if (!world.setup.isWatched() || world.now() < watchersCutUntil) {
+      return;
+    }
     long askedAt = process.nanos();
     world.timeline.after(
         latency(),
         () -> {
           Endorsement word = new Endorsement(node.primary().address, node.epoch(), askedAt);
-          process.later(latency(), () -> then.accept(word));
+          process.later(latency(), () -> follow(word));
         });
   }
 
   private void follow(Endorsement word) {
+    if (lastWord != null && word.askedAt() < lastWord.askedAt()) {
+      return;
+    }
+    lastWord = word;
     Connection current = connection;
     if (current != null && current.host.address.equals(word.server())) {
       link.endorsed(current, word);

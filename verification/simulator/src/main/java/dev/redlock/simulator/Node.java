@@ -2,12 +2,16 @@ package dev.redlock.simulator;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.redlock.internal.script.Batch;
 import dev.redlock.internal.script.ServerError;
 import dev.redlock.simulator.Setup.Deployment;
 import dev.redlock.testkit.standin.Keyspace;
 import dev.redlock.testkit.standin.Server;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,13 +20,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Node {
 
-  static final String MOVED = "MOVED 1 elsewhere:6379";
+  private static final String MOVED = "MOVED 1 elsewhere:6379";
 
   final Clock clock;
   final List<Connection> connections = new ArrayList<>();
 
   private final World world;
   private final String name;
+  private final Map<String, Host> hostsByAddress = new HashMap<>();
   private Host primary;
 
   /** The primary before the last failover. It takes writes until it is demoted. */
@@ -48,6 +53,10 @@ final class Node {
 
   Host primary() {
     return primary;
+  }
+
+  Host hostAt(String address) {
+    return Objects.requireNonNull(hostsByAddress.get(address));
   }
 
   long epoch() {
@@ -105,11 +114,13 @@ final class Node {
     clock.jump(by);
   }
 
-  /** The clock jumps forward and back between two commands, so keys expire and nobody notices. */
+  /** The clock jumps forward and back unseen. In between, keys expire and records are swept. */
   void blip(long by) {
     world.assumptions.breakTiming();
     clock.jump(by);
     liveKeys();
+    List<byte[]> sweep = new Batch(List.of(), 0, "", false, true, true).commands(World.KEYS).get(0);
+    primary.server.execute(sweep, nowMillis() * 1000, (channel, message) -> {});
     clock.jump(-by);
   }
 
@@ -119,7 +130,11 @@ final class Node {
   }
 
   void evict(Keyspace.Key key) {
-    world.assumptions.loseData();
+    if (key.name().equals(World.STATE_KEY)) {
+      world.assumptions.loseData();
+    } else {
+      world.assumptions.evict();
+    }
     primary.server.evict(key);
   }
 
@@ -132,6 +147,7 @@ final class Node {
     }
     Keyspace keys = fromSnapshot ? snapshot.copy() : new Keyspace();
     primary = new Host(primary.address, newServer(keys), primary.clockOffset);
+    hostsByAddress.put(primary.address, primary);
     primary.downUntil = world.now() + downtime;
   }
 
@@ -151,6 +167,8 @@ final class Node {
     if (!back || next.server.isReplica()) {
       next.server.promote(snapshot.copy());
       next.redirection = "";
+    } else {
+      world.counts.count(Counts.Event.RETURNS_TO_AN_UNDEMOTED_PRIMARY);
     }
     former = primary;
     primary = next;
@@ -181,11 +199,13 @@ final class Node {
 
   private Host newHost(long clockOffset) {
     Server server = newServer(new Keyspace());
-    return new Host(server.runId(), server, clockOffset);
+    Host host = new Host(server.runId(), server, clockOffset);
+    hostsByAddress.put(host.address, host);
+    return host;
   }
 
   private Server newServer(Keyspace keys) {
-    return new Server(name + 's' + servers++, keys);
+    return new Server(name + 's' + servers++, keys).strict();
   }
 
   @Override

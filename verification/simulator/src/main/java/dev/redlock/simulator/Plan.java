@@ -74,7 +74,7 @@ final class Plan {
   /** How far the nodes' wall clocks are apart at the start. */
   final long nodeSkew;
 
-  /** Whether the clients' wall clocks are hours off, so that tokens come from the counters. */
+  /** Whether the clients' wall clocks are hours off, which must not reach the tokens. */
   final boolean wrongClientClocks;
 
   final int faultBudget;
@@ -93,15 +93,29 @@ final class Plan {
 
   Plan(Dice dice) {
     raceOnLosingNode = dice.oneIn(12);
-    deployment = Deployment.PLAIN;
-    nodes = raceOnLosingNode ? 3 : dice.pick(1, 2, 3, 3, 3, 3, 3, 4, 4, 5);
+    boolean shortOutages = !raceOnLosingNode && dice.oneIn(12);
+    deployment =
+        raceOnLosingNode || shortOutages || !dice.oneIn(4)
+            ? Deployment.PLAIN
+            : dice.pick(List.of(Deployment.SENTINEL, Deployment.CLUSTER));
+    nodes =
+        switch (deployment) {
+          case PLAIN -> raceOnLosingNode ? 3 : dice.pick(1, 1, 2, 3, 3, 3, 3, 3, 4, 4, 5);
+          case SENTINEL -> dice.pick(1, 1, 3);
+          case CLUSTER -> 3;
+        };
     clients = raceOnLosingNode ? 3 : dice.pick(2, 2, 3, 3, 4);
-    threads = raceOnLosingNode ? 2 : dice.pick(1, 1, 2, 3);
+    threads = raceOnLosingNode ? 2 : dice.pick(1, 1, 2, 3, 4);
     calls = raceOnLosingNode ? 24 : dice.pick(5, 7, 9, 12);
     for (int index : MIXES[raceOnLosingNode ? 0 : dice.below(MIXES.length)]) {
       specs.add(SPECS.get(index));
     }
-    lease = (raceOnLosingNode ? 1500 : dice.pick(150, 300, 600, 1500)) * MILLI;
+    if (deployment != Deployment.PLAIN) {
+      // Around the lifetime of an endorsement, and long enough to outlast it.
+      lease = dice.pick(1500, 4500, 6000) * MILLI;
+    } else {
+      lease = (raceOnLosingNode || shortOutages ? 1500 : dice.pick(150, 300, 600, 1500)) * MILLI;
+    }
     mixedSettings = dice.oneIn(2);
     usesLimits = !raceOnLosingNode && dice.oneIn(4);
     evictsState = dice.oneIn(3);
@@ -120,11 +134,17 @@ final class Plan {
     faultOdds = raceOnLosingNode ? dice.pick(2, 4) : dice.pick(4, 12, 40);
     if (raceOnLosingNode) {
       faults.addAll(List.of(Fault.DELAY, Fault.NODE_CLOCK_BLIP));
+    } else if (shortOutages) {
+      add(dice, Fault.SURVIVABLE, 2);
     } else if (!dice.oneIn(7)) {
       chooseFaults(dice);
     }
-    expectation = faults.isEmpty() ? Expectation.FULL_SERVICE : Expectation.SAFETY_ONLY;
-    coldStart = !isFaultless() && !raceOnLosingNode && dice.oneIn(10);
+    if (faults.isEmpty()) {
+      expectation = Expectation.FULL_SERVICE;
+    } else {
+      expectation = shortOutages ? Expectation.LEASES_SURVIVE : Expectation.SAFETY_ONLY;
+    }
+    coldStart = expectation == Expectation.SAFETY_ONLY && !raceOnLosingNode && dice.oneIn(10);
   }
 
   /** Without faults, more is promised: order, prompt wake-ups, and no loss. */
@@ -141,6 +161,12 @@ final class Plan {
     add(dice, List.of(Fault.DELAY, Fault.SILENCE, Fault.CUT, Fault.CLIENT_PAUSE), dice.below(3));
     add(dice, Fault.DATA_LOSS, dice.pick(0, 0, 1, 2));
     add(dice, Fault.BAD_CLOCKS, dice.pick(0, 0, 0, 0, 1, 2));
+    if (dice.oneIn(25)) {
+      faults.add(Fault.BURST); // Seldom, because it costs as much as ten other seeds.
+    }
+    if (deployment != Deployment.PLAIN) {
+      add(dice, deployment == Deployment.CLUSTER ? Fault.OF_A_CLUSTER : Fault.OF_SENTINEL, 3);
+    }
   }
 
   private void add(Dice dice, List<Fault> from, int count) {
@@ -151,7 +177,7 @@ final class Plan {
 
   @Override
   public String toString() {
-    return "%d nodes, %d clients of %d threads, lease %d ms, faults %s"
-        .formatted(nodes, clients, threads, lease / MILLI, faults);
+    return "%d nodes (%s), %d clients of %d threads, lease %d ms, faults %s"
+        .formatted(nodes, Describe.of(deployment), clients, threads, lease / MILLI, faults);
   }
 }

@@ -6,6 +6,7 @@ import dev.redlock.internal.node.Endorsement;
 import dev.redlock.testkit.standin.Keyspace;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One seed's run: its plan's callers and faults, until every caller is done. */
 final class RandomRun {
@@ -25,6 +26,7 @@ final class RandomRun {
   private final long faultsEndAt;
   private int callsLeft;
   private int starting;
+  private @Nullable Burst burst;
 
   RandomRun(long seed, Counts counts, Trace trace) {
     dice = new Dice(seed);
@@ -49,10 +51,9 @@ final class RandomRun {
     for (int i = 1; i < plan.clients; i++) {
       startClient(callsBeginAt - 12 * plan.latency);
     }
-    while (starting > 0 || callsLeft > 0 || !callers.stream().allMatch(RandomCaller::isDone)) {
+    while (starting > 0 || callsLeft > 0 || !unfinished().isEmpty()) {
       if (!world.runNext(faultsEndAt + LIVENESS_LIMIT)) {
-        List<RandomCaller> unfinished = callers.stream().filter(c -> !c.isDone()).toList();
-        throw new Violation("liveness", "long after the last fault, " + unfinished);
+        throw new Violation("liveness", "long after the last fault, " + unfinished());
       }
     }
     // The last releases are still on their way to the slower nodes.
@@ -73,6 +74,15 @@ final class RandomRun {
     return new Caller(world, process, process.toString());
   }
 
+  /** Returns false if the run has had its burst, or is about to end. */
+  boolean startBurst(ClientProcess process) {
+    if (burst != null || callsLeft <= 0) {
+      return false;
+    }
+    burst = new Burst(process, 270, call -> "burst" + call);
+    return true;
+  }
+
   void startClient(long delay) {
     starting++;
     world.timeline.after(
@@ -87,6 +97,15 @@ final class RandomRun {
             caller.start(Math.max(0, callsBeginAt - world.now()));
           }
         });
+  }
+
+  private List<Object> unfinished() {
+    List<Object> unfinished = new ArrayList<>();
+    callers.stream().filter(caller -> !caller.isDone()).forEach(unfinished::add);
+    if (burst != null && !burst.isDone()) {
+      unfinished.add(burst);
+    }
+    return unfinished;
   }
 
   private ClientProcess.Settings clientSettings() {

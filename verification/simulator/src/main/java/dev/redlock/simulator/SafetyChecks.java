@@ -23,6 +23,7 @@ final class SafetyChecks {
 
   private final World world;
   private final Map<String, Request> requests = new HashMap<>();
+  private final Set<String> servedOwners = new HashSet<>();
   private final Set<String> confirmedOwners = new HashSet<>();
 
   SafetyChecks(World world) {
@@ -42,7 +43,12 @@ final class SafetyChecks {
 
   Lease acquired(Call call, Hold hold) {
     Request request = Objects.requireNonNull(requests.get(hold.holder().owner()));
-    Lease lease = new Lease(call, hold, request.at(), world.now());
+    // After a hand-off without a message, the grant may be older than the call.
+    Lease lease = new Lease(call, hold, Math.max(request.at(), call.calledAt), world.now());
+    boolean inherited = !servedOwners.add(hold.holder().owner());
+    if (inherited) {
+      world.counts.count(Event.OF_THOSE_WITHOUT_A_MESSAGE);
+    }
     world.note(() -> call.caller.says("gets", lease));
     world.counts.countLease(call.spec);
     if (hold.remaining() == 0) {
@@ -60,7 +66,7 @@ final class SafetyChecks {
         checkHoldAtLeast(earlier, lease);
       }
     }
-    world.service.served(lease, request.position().equals(QueuePosition.HAND_OFF));
+    world.service.served(lease, inherited || request.position().equals(QueuePosition.HAND_OFF));
     leases.add(lease);
     return lease;
   }
@@ -126,6 +132,9 @@ final class SafetyChecks {
     }
     if (end > lease.end) {
       world.counts.count(Event.RENEWALS);
+      if (!lease.call.process.seesVotingQuorum()) {
+        world.counts.count(Event.RENEWALS_THAT_NEEDED_A_WAITING_NODE);
+      }
       world.detail(() -> lease.call.caller.says("renews", lease));
       if (end - lease.call.process.leaseTime > lease.revokedAt
           && world.now() < lease.revokedUntil
@@ -146,6 +155,12 @@ final class SafetyChecks {
   private void checkExclusion(Lease earlier, Lease later) {
     if (world.assumptions.promiseExclusion()) {
       world.counts.count(Event.PAIRS_CHECKED_FOR_EXCLUSION);
+      if (world.assumptions.hasEvicted()) {
+        world.counts.count(Event.OF_THOSE_AFTER_AN_EVICTION);
+      }
+      if (world.setup.isWatched()) {
+        world.counts.count(Event.OF_THOSE_BEHIND_WATCHERS);
+      }
       if (earlier.isValid()) {
         throw new Violation("exclusion", later + " is valid beside " + earlier);
       }

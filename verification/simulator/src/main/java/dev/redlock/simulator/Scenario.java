@@ -30,6 +30,7 @@ record Scenario(String name, List<String> lines) {
           String.join(
               "|",
               "{who} (gets|holds|waits for|renews|fails to renew) {lock}",
+              "somebody holds {lock}|{who} has served the burst",
               "{who} does not get {lock}: (busy|unavailable|other capacity|closed)",
               "{who} loses {lock}: (taken over|revoked|quorum unavailable|process paused|hold limit|closed)",
               "{who} asks {nodes} to (grant|confirm|renew|release|revoke|leave) {lock}"
@@ -101,6 +102,15 @@ record Scenario(String name, List<String> lines) {
   }
 
   private static void expect(String expectation, Stage stage, List<String> events) {
+    String[] ordered = expectation.split(", then ", 2);
+    if (ordered.length == 2) {
+      expect(ordered[0], stage, events);
+      expect(
+          ordered[1],
+          stage,
+          events.stream().dropWhile(event -> !says(List.of(event), ordered[0])).toList());
+      return;
+    }
     boolean wanted = !expectation.startsWith("not ");
     String sentence = wanted ? expectation : expectation.substring("not ".length());
     requireKnown(sentence);

@@ -25,6 +25,8 @@ final class ServiceChecks {
   /** A key that expires wakes nobody, so its waiters may take this long to notice. */
   private static final long POLL = 1010 * MILLI;
 
+  private static final long STEP_ASIDE = 1490 * MILLI;
+
   private final World world;
   private final boolean faultless;
   private final boolean leasesSurvive;
@@ -148,6 +150,7 @@ final class ServiceChecks {
     for (Call passed : waiting) {
       boolean mayPass =
           (handOff && !passed.spec.fair())
+              || hasSteppedAside(passed, lease)
               || (passed.spec.mode() == LockMode.PERMIT
                   && lease.call.spec.mode() == LockMode.PERMIT);
       if (passed.queuesItself && passed.excludes(lease.call) && !mayPass) {
@@ -160,6 +163,12 @@ final class ServiceChecks {
         }
       }
     }
+  }
+
+  /** A multi-lock that has long been kept out on one name may be passed on its other names. */
+  private boolean hasSteppedAside(Call passed, Lease lease) {
+    return !lease.call.spec.names().containsAll(passed.spec.names())
+        && world.now() - passed.calledAt >= STEP_ASIDE;
   }
 
   /** Polls would hide a lost wake-up from every other check. */

@@ -8,6 +8,7 @@ import dev.redlock.internal.protocol.Limits;
 import dev.redlock.internal.protocol.LockSpec;
 import dev.redlock.testkit.standin.Keyspace;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,9 @@ final class Stage {
   private final Map<List<String>, Call> waiting = new LinkedHashMap<>();
 
   private final Map<List<String>, Lease> leases = new LinkedHashMap<>();
+
+  private final Map<NetworkPath, Long> distances = new HashMap<>();
+  private final List<Burst> bursts = new ArrayList<>();
 
   Stage(Setup setup, long seed, Trace trace) {
     world = new World(setup, new Dice(seed), this::latency, new Counts(), trace);
@@ -79,6 +83,15 @@ final class Stage {
         0, () -> waiting.put(key, caller.acquire(spec, limits, wait, lease -> ended(key, lease))));
   }
 
+  /** Without {@code lock}, each call is for a name of its own. */
+  void startBurst(String name, int calls, @Nullable String lock) {
+    bursts.add(new Burst(client(name), calls, call -> lock == null ? "burst" + call : lock));
+  }
+
+  void setRoundTrip(NetworkPath path, long roundTrip) {
+    distances.put(path, roundTrip / 2);
+  }
+
   void cancel(String name, String lock) {
     Caller caller = caller(name);
     Call call = Objects.requireNonNull(waiting.remove(List.of(name, lock)), "nobody waits");
@@ -109,6 +122,7 @@ final class Stage {
         (key, lease) -> {
           if (lease.isValid()) {
             facts.add(key.get(0) + " holds " + key.get(1));
+            facts.add("somebody holds " + key.get(1));
           }
         });
     for (ClientProcess client : clients.values()) {
@@ -116,6 +130,9 @@ final class Stage {
         facts.add(client + " sees " + path.node + ": " + Describe.of(path.link.health().state()));
       }
     }
+    bursts.stream()
+        .filter(Burst::isDone)
+        .forEach(b -> facts.add(b.process + " has served the burst"));
     world.nodes.forEach(node -> addFacts(node, facts));
     return facts;
   }
@@ -149,6 +166,6 @@ final class Stage {
   }
 
   private long latency(NetworkPath path) {
-    return LATENCY + world.nodes.indexOf(path.node) * LATENCY / 10;
+    return distances.getOrDefault(path, LATENCY) + world.nodes.indexOf(path.node) * LATENCY / 10;
   }
 }

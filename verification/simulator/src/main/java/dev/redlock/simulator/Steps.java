@@ -98,6 +98,15 @@ final class Steps {
           long wait = m.group(2).equals("tries") ? 0 : option(m.group(4), "up to", Times.FOREVER);
           s.acquire(m.group(1), spec(m.group(3)), limits(m.group(4)), wait);
         });
+    step(
+        "{who} starts a burst of (\\d+) calls(?: for {lock})?",
+        (s, m) -> s.startBurst(m.group(1), Integer.parseInt(m.group(2)), m.group(3)));
+    step(
+        "{who} skips the restart wait",
+        (s, m) -> {
+          ClientProcess client = s.client(m.group(1));
+          client.later(0, () -> client.paths.forEach(path -> path.link.skipRestartWait(true)));
+        });
     step("{who} stops waiting for {lock}", (s, m) -> s.cancel(m.group(1), m.group(2)));
     step(
         "{who} releases {lock}",
@@ -133,6 +142,11 @@ final class Steps {
   private static void defineClientFaults() {
     step("{who} pauses for {time}", (s, m) -> s.client(m.group(1)).pause(time(m.group(2)), false));
     step("{who} crashes", (s, m) -> s.client(m.group(1)).crash());
+    step(
+        "{who} is {time} away from {nodes}",
+        (s, m) ->
+            s.paths(m.group(1), m.group(3))
+                .forEach(path -> s.setRoundTrip(path, time(m.group(2)))));
     onPaths("{who} is cut off from {nodes}", path -> path.cut(NEVER, false));
     onPaths("{who} is cut off from the watchers of {nodes}", path -> path.cutOffWatchers(NEVER));
     onPaths("{who}'s requests to {nodes} are held up", path -> path.hold(true, false, NEVER));
@@ -142,6 +156,11 @@ final class Steps {
   }
 
   private static void defineNodeFaults() {
+    step(
+        "{nodes} takes? {time} for each operation",
+        (s, m) ->
+            s.nodes(m.group(1))
+                .forEach(node -> node.primary().timePerOperation = time(m.group(2))));
     onNodes("{nodes} restarts? empty", node -> node.restart(false, 0));
     onNodes("{nodes} saves? a snapshot", Node::save);
     onNodes("{nodes} restarts? from the snapshot", node -> node.restart(true, 0));

@@ -10,7 +10,7 @@ import dev.redlock.simulator.Dice;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Batches that no sane client would send in this order, on few enough names that they collide. */
+/** Batches in an order that no real client would send, on few enough names that they collide. */
 final class RandomBatches {
 
   private static final List<LockSpec> SPECS =
@@ -35,8 +35,10 @@ final class RandomBatches {
     for (int i = dice.below(5); i > 0; i--) {
       ops.add(op(nowMicros));
     }
-    String adopt = mustAdopt || dice.oneIn(100) ? "id" + dice.below(3) + ":0 restart" : "";
-    return new Batch(ops, dice.pick(0, 40, 40, 40, 60), adopt, dice.oneIn(5), dice.oneIn(4));
+    String cause = dice.pick(List.of("restart", "restart", "skipped", "failover 1"));
+    String adopt = mustAdopt || dice.oneIn(100) ? "id" + dice.below(3) + ":0 " + cause : "";
+    return new Batch(
+        ops, dice.pick(0, 40, 40, 40, 60), adopt, dice.oneIn(5), dice.oneIn(4), dice.oneIn(8));
   }
 
   private Op op(long nowMicros) {
@@ -45,7 +47,8 @@ final class RandomBatches {
     int kind = dice.below(12);
     if (kind < 4 || holders.isEmpty()) {
       Holder holder = newHolder();
-      return new Op.Grant(holder, ttl, dice.oneIn(10) ? 5 : token, place(holder.spec()));
+      return new Op.Grant(
+          holder, ttl, dice.oneIn(10) ? 5 : token, position(holder.spec()), dice.pick(0, 0, 3));
     }
     Holder holder = holders.get(Math.max(0, holders.size() - 1 - dice.below(8)));
     LockSpec spec = holder.spec();
@@ -68,7 +71,7 @@ final class RandomBatches {
     return holders.get(holders.size() - 1);
   }
 
-  private QueuePosition place(LockSpec spec) {
+  private QueuePosition position(LockSpec spec) {
     long ticket = dice.between(1, 12);
     QueuePosition queued =
         new QueuePosition(waiter(spec), ticket, spec.fair() ? ticket + dice.below(3) : 0);

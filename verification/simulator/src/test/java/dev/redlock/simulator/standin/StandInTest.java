@@ -43,7 +43,8 @@ class StandInTest {
               if fields.err then
                 content = redis.call('GET', key)
               else
-                table.sort(fields)
+                -- LuaJ orders bytes above 127 differently, which the lock's script never relies on.
+                table.sort(fields, function(a, b) return redis.sha1hex(a) < redis.sha1hex(b) end)
                 content = { fields, redis.call('HMGET', key, unpack(fields)) }
               end
             end
@@ -58,7 +59,7 @@ class StandInTest {
   private final Dice dice = new Dice(1);
   private final RealServer real = new RealServer();
   private final ReservedPort nobody = ReservedPort.reserve();
-  private final Server standIn = new Server("s", new Keyspace());
+  private final Server standIn = new Server("s", new Keyspace()).strict();
   private final List<String> published = new ArrayList<>();
   private final Set<Object> seen = new HashSet<>();
   private long now;
