@@ -33,7 +33,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
-@SuppressWarnings("FutureReturnValueIgnored") // Callers that ignore a result are under test.
+@SuppressWarnings({"FutureReturnValueIgnored", "LockNotBeforeTry"}) // Such callers are under test.
 class WithLockAsyncTest extends TwoClients {
   private final CompletableFuture<Lease> started = new CompletableFuture<>();
   private final CompletableFuture<String> work = new CompletableFuture<>();

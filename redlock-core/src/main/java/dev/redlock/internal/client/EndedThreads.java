@@ -54,13 +54,7 @@ final class EndedThreads {
 
   private void check() {
     try {
-      for (ThreadLocks.Held held : watched) {
-        if (held.shared.hasEnded()) {
-          watched.remove(held);
-        } else if (!held.thread.isAlive() && watched.remove(held)) {
-          giveUp(held);
-        }
-      }
+      watched.removeIf(held -> held.shared.hasEnded() || giveUpIfThreadEnded(held));
     } finally {
       planned.set(false);
       if (!watched.isEmpty()) {
@@ -69,7 +63,10 @@ final class EndedThreads {
     }
   }
 
-  private static void giveUp(ThreadLocks.Held held) {
+  private static boolean giveUpIfThreadEnded(ThreadLocks.Held held) {
+    if (held.thread.isAlive() || held.locks.isEmpty()) {
+      return false;
+    }
     for (Entry entry : held.locks) {
       if (entry.leave()) {
         held.shared.lease.giveUp();
@@ -80,5 +77,6 @@ final class EndedThreads {
             + " block, or use withLock.",
         Text.printable(held.thread.getName()),
         held.shared.lease);
+    return true;
   }
 }
