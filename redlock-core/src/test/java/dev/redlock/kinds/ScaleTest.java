@@ -1,32 +1,26 @@
 package dev.redlock.kinds;
 
 import static dev.redlock.Deployment.PATIENCE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import dev.redlock.Deployment;
 import dev.redlock.DistributedLock;
 import dev.redlock.JavaLock;
+import dev.redlock.Jvms;
 import dev.redlock.Lease;
 import dev.redlock.Redlock;
 import dev.redlock.testkit.ChildProcess;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -51,13 +45,13 @@ class ScaleTest {
     // The only test that runs long enough to repay the optimizing compiler.
     child.command().remove("-XX:TieredStopAtLevel=1");
 
-    assertThat(run(child)).contains("after a million names");
+    assertThat(Jvms.run(child, folder)).contains("after a million names");
   }
 
   @Test
   void aThousandVirtualThreadsWaitOnTwoCarriers() throws Exception {
     ProcessBuilder child = ChildProcess.java(VirtualThreads.class, deployment.node(0).uri());
-    child.command().set(0, jdkWithVirtualThreads().resolve("bin/java").toString());
+    child.command().set(0, Jvms.jdkWithVirtualThreads().resolve("bin/java").toString());
     child
         .command()
         .addAll(
@@ -69,48 +63,7 @@ class ScaleTest {
                 "-XX:+IgnoreUnrecognizedVMOptions",
                 "-XX:LockingMode=1"));
 
-    assertThat(run(child)).contains("1000 finished");
-  }
-
-  private String run(ProcessBuilder builder) throws Exception {
-    Path log = folder.resolve("log");
-    try (ChildProcess child =
-        ChildProcess.start(builder.redirectErrorStream(true).redirectOutput(log.toFile()))) {
-      int exit = child.process().waitFor();
-      String output = Files.readString(log, UTF_8);
-      System.out.print(output);
-      assertThat(exit).as(output).isZero();
-      return output;
-    }
-  }
-
-  private static Path jdkWithVirtualThreads() throws IOException {
-    String chosen = System.getenv("REDLOCK_JDK21");
-    if (chosen != null) {
-      return Path.of(chosen);
-    }
-    if (Runtime.version().feature() >= 21) {
-      return Path.of(System.getProperty("java.home"));
-    }
-    Path installed = Path.of("/usr/lib/jvm");
-    try (Stream<Path> homes = Files.isDirectory(installed) ? Files.list(installed) : Stream.of()) {
-      return homes
-          .filter(home -> featureOf(home) >= 21)
-          .min(Comparator.comparingInt(ScaleTest::featureOf))
-          .orElseGet(
-              () -> abort("NOT RUN: no JDK 21 or later is in /usr/lib/jvm; set REDLOCK_JDK21"));
-    }
-  }
-
-  private static int featureOf(Path home) {
-    Properties release = new Properties();
-    try (var text = Files.newBufferedReader(home.resolve("release"))) {
-      release.load(text);
-    } catch (IOException notAJdk) {
-      return 0;
-    }
-    return Integer.parseInt(
-        release.getProperty("JAVA_VERSION", "0").replaceAll("\"?(\\d+).*", "$1"));
+    assertThat(Jvms.run(child, folder)).contains("1000 finished");
   }
 
   static final class Millions {

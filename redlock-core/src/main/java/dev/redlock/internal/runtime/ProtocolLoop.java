@@ -77,12 +77,12 @@ public final class ProtocolLoop implements Environment, AutoCloseable {
    * @throws dev.redlock.RedlockException if the loop has failed or its threads have stopped
    */
   public <T> T call(Supplier<T> step) {
-    return new BlockingCall<>(this, step).await();
+    return new AwaitedStep<>(this, step).await();
   }
 
   /** Waits for a future that the protocol completes, and fails as {@link #call} does. */
   public <T> T join(CompletableFuture<T> future) {
-    return BlockingCall.join(this, future);
+    return AwaitedStep.join(this, future);
   }
 
   /** Runs a step now, on one of the client's own threads. A failed loop drops it. */

@@ -6,7 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** A step whose caller waits for its result, through any interrupt, while the loop is at work. */
-final class BlockingCall<T> extends Request {
+final class AwaitedStep<T> extends Request {
 
   /** A first step can take long on a busy host, because it loads classes. */
   private static final long LEAST_WAIT = 2000 * Times.MILLI;
@@ -15,7 +15,7 @@ final class BlockingCall<T> extends Request {
   private final Supplier<T> step;
   private final CompletableFuture<T> result = new CompletableFuture<>();
 
-  BlockingCall(ProtocolLoop loop, Supplier<T> step) {
+  AwaitedStep(ProtocolLoop loop, Supplier<T> step) {
     this.loop = loop;
     this.step = step;
   }

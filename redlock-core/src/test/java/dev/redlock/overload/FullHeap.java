@@ -1,0 +1,90 @@
+package dev.redlock.overload;
+
+import static dev.redlock.Deployment.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.redlock.Deployment;
+import dev.redlock.DistributedLock;
+import dev.redlock.Redlock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+
+/** One thread fills the heap and frees it, again and again, while others lock. */
+final class FullHeap {
+  private static final Duration WAIT = Duration.ofSeconds(1);
+  private static final AtomicLong cycles = new AtomicLong();
+  private static final AtomicInteger outOfMemory = new AtomicInteger();
+  private static volatile Object[] ballast;
+  private static volatile boolean stopping;
+
+  private FullHeap() {}
+
+  public static void main(String[] args) throws Exception {
+    try (Application application = new Application(args[0])) {
+      Redlock client = application.client;
+      List<DistributedLock> locks = new ArrayList<>();
+      List<Thread> threads = new ArrayList<>();
+      for (int i = Integer.parseInt(args[1]); i > 0; i--) {
+        DistributedLock lock = client.lock("name:" + i / 2);
+        locks.add(lock);
+        Thread thread = new Thread(() -> keepLocking(lock));
+        thread.setDaemon(true);
+        threads.add(thread);
+        thread.start();
+      }
+      Deployment.await().until(() -> cycles.get() > 1000);
+      for (int fills = Integer.parseInt(args[2]); fills > 0; fills--) {
+        fillAndFree();
+        Thread.sleep(150);
+      }
+      stopping = true;
+      for (Thread thread : threads) {
+        thread.join(PATIENCE.toMillis());
+        assertThat(thread.isAlive()).as("a timed call hangs").isFalse();
+      }
+
+      System.out.println("Calls that ran out of memory: " + outOfMemory);
+      assertThat(outOfMemory).hasPositiveValue();
+      for (DistributedLock lock : locks) {
+        lock.acquire(PATIENCE).close();
+      }
+      if (application.bystander.isValid()) {
+        assertThat(client.inspect("bystander").holders()).hasSize(1);
+      } else {
+        Deployment.await().until(application.bystander.whenLost().toCompletableFuture()::isDone);
+      }
+      application.finish();
+    }
+  }
+
+  private static void keepLocking(DistributedLock lock) {
+    while (!stopping) {
+      try {
+        lock.withLock(WAIT, lease -> cycles.incrementAndGet());
+      } catch (OutOfMemoryError e) {
+        outOfMemory.incrementAndGet();
+        LockSupport.parkNanos(10_000_000);
+      } catch (Throwable e) {
+        LockSupport.parkNanos(10_000_000);
+      }
+    }
+  }
+
+  private static void fillAndFree() {
+    for (int size = 1 << 20; size > 0; ) {
+      try {
+        Object[] more = new Object[size];
+        more[0] = ballast;
+        ballast = more;
+      } catch (OutOfMemoryError e) {
+        size /= 32;
+      }
+    }
+    LockSupport.parkNanos(50_000_000);
+    ballast = null;
+  }
+}
