@@ -2,18 +2,21 @@ package dev.redlock;
 
 import java.util.Optional;
 
-/** A candidate for leadership. Thread-safe. */
+/** A candidate for leadership. It is thread-safe. */
 public interface LeaderElection extends AutoCloseable {
 
-  /** The leader's lease, while this candidate leads. */
+  /** Returns the leader's lease if this candidate leads now. */
   Optional<Lease> lease();
 
-  /** Whether this candidate leads now. */
+  /** Returns whether this candidate leads now. */
   default boolean isLeader() {
     return lease().isPresent();
   }
 
-  /** Withdraws. A leader is told with {@link LossReason#CLOSED}, and then releases. */
+  /**
+   * Withdraws this candidate. If it leads, its listener is told with {@link LossReason#CLOSED}, and
+   * then the lock is released.
+   */
   @Override
   void close();
 }

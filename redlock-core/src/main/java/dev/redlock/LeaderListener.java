@@ -1,11 +1,14 @@
 package dev.redlock;
 
-/** Hears of a candidate's terms, on the client's callback threads. */
+/**
+ * Hears when a candidate starts and stops leading. Its methods run on the client's threads. They
+ * may block, which holds up neither other elections nor other callbacks.
+ */
 public interface LeaderListener {
 
   /**
-   * This candidate leads. Start the leader's work and return. To step down and stand again, release
-   * the lease; throwing does the same.
+   * This candidate leads. Start the leader's work, or do it here. To step down and stand again,
+   * release the lease. Throwing an exception does the same.
    */
   void onElected(Lease lease);
 

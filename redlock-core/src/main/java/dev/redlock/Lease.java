@@ -13,18 +13,22 @@ import java.util.concurrent.CompletionStage;
 public interface Lease extends AutoCloseable {
 
   /**
-   * The fencing token: positive, below 2^53, and above that of every earlier conflicting lease.
-   * Check it where the data lives, since no lock stops a paused process from carrying on.
+   * Returns the fencing token. It is positive, below 2^53, and higher than the token of every
+   * earlier lease that conflicts with this one. Have your database check it, because no lock can
+   * stop a paused process from carrying on.
    */
   long token();
 
-  /** The names that the lease covers, sorted. Only a multi-lock has more than one. */
+  /** Returns the names that the lease covers, sorted. Only a multi-lock has more than one. */
   List<String> names();
 
-  /** How the names are held. */
+  /** Returns how the names are held. */
   LockMode mode();
 
-  /** A permit's slot, from 0. Tokens order the holders of one slot only. Empty in other modes. */
+  /**
+   * Returns a permit's slot, counted from 0, and empty for other leases. Tokens put only the
+   * holders of one slot in order.
+   */
   OptionalInt slot();
 
   /** Returns the size of the semaphore if this lease is a permit, and empty otherwise. */
@@ -32,19 +36,27 @@ public interface Lease extends AutoCloseable {
     return OptionalInt.empty();
   }
 
-  /** Whether the lease holds now, by the local monotonic clock. Once false, always false. */
+  /**
+   * Returns whether the lease holds now, by this process's monotonic clock. It never blocks. Once
+   * it has returned false, or any thread has called {@link #release} or {@link #releaseAsync}, it
+   * always returns false.
+   */
   boolean isValid();
 
-  /** How long the lease holds if no further renewal succeeds. Zero once it has ended. */
+  /** Returns how long the lease holds if no further renewal succeeds, or zero if it has ended. */
   Duration remaining();
 
   /**
-   * Completes on a loss, and never on a release. It fires a margin before validity ends, so ahead
-   * of the next holder unless this process is paused.
+   * Returns a stage that completes if the lease is lost, and never after a release in time. It
+   * completes shortly before the validity ends. So the holder hears of the loss before another can
+   * get the lock, unless this process is paused. This method never blocks.
    */
   CompletionStage<LossReason> whenLost();
 
-  /** Why the lease was lost. Empty while it is valid, and after a release in time. */
+  /**
+   * Returns why the lease was lost. Returns empty while it is valid, and after a release in time.
+   * It never blocks.
+   */
   Optional<LossReason> lossReason();
 
   /**
@@ -53,16 +65,17 @@ public interface Lease extends AutoCloseable {
    * lease, {@code atMost} is the new term. It blocks for one renewal.
    *
    * @param atLeast zero for none
-   * @return false where the lease has ended
-   * @throws QuorumUnavailableException where too few nodes recorded the new limits
+   * @return false if the lease has ended
+   * @throws QuorumUnavailableException if too few nodes recorded the new limits
    */
   boolean changeHoldLimits(Duration atLeast, Duration atMost);
 
   /**
-   * Ends the lease, and returns once a quorum has let go or at the node timeout. It never throws,
-   * and works on an interrupted thread. A second call only repeats the answer.
+   * Ends the lease. It returns once a quorum has let go or a waiter of this client has taken over,
+   * and at the latest after the node timeout. It never throws, and it works on an interrupted
+   * thread. A second call only repeats the answer.
    *
-   * @return true where the lease was valid to the end
+   * @return true if the lease was valid to the end
    */
   boolean release();
 
@@ -78,13 +91,13 @@ public interface Lease extends AutoCloseable {
     throw new IllegalStateException(this + " has no fixed term; acquire it with holdFor(term)");
   }
 
-  /** {@link #release()} without blocking. */
+  /** Like {@link #release()}, but never blocks. The lease is invalid when this method returns. */
   CompletionStage<Boolean> releaseAsync();
 
   /**
-   * Releases. A second call does nothing.
+   * Releases the lease. A second call does nothing.
    *
-   * @throws LeaseLostException where the lease had been lost, so that unprotected work never looks
+   * @throws LeaseLostException if the lease had been lost, so that unprotected work never looks
    *     like success
    */
   @Override

@@ -4,7 +4,8 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * What one client holds and waits for at one moment. Both lists start with the oldest entry.
+ * What one client holds and waits for at one moment. Both lists start with the oldest entry. A
+ * thread that has no name is shown by its id, such as {@code #42}.
  *
  * @param leases the leases that are valid
  * @param waiters the calls that have no answer yet

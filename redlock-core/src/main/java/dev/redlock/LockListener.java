@@ -7,6 +7,11 @@ import java.util.List;
  * Hears what a client does, for metrics and incident reports. Events come in order on one thread
  * that does no I/O or renewal, so a slow listener delays only other listeners. Re-entry makes no
  * event.
+ *
+ * <p>If 100,000 events are waiting for slow listeners, new events are dropped and a warning is
+ * logged. The end of a lease is never dropped: each {@link #onAcquired} is followed by exactly one
+ * {@link #onReleased} or {@link #onLost} when that lease ends. If the start of a lease was dropped,
+ * its end is left out too.
  */
 public interface LockListener {
 
@@ -30,7 +35,7 @@ public interface LockListener {
   default void onUnavailable(
       List<String> names, LockMode mode, Duration waited, QuorumUnavailableException cause) {}
 
-  /** A lease was released while valid. Each lease ends in this or in {@link #onLost}, once. */
+  /** A lease was released or detached while it was valid. */
   default void onReleased(Lease lease, Duration held) {}
 
   /** A renewal got no quorum. It is tried again while the lease is valid. */

@@ -16,6 +16,14 @@ import java.util.List;
  *
  * <p>A lock's name is any text that is not blank, up to 1,024 bytes in UTF-8. Names are compared
  * exactly. Bad arguments get an {@link IllegalArgumentException}.
+ *
+ * <p>At most 2,000,000 calls of one client may wait at once. If the JVM's largest heap is below 4
+ * GB, the limit is one call for each 2 KB of it. Past the limit, a new call fails at once with a
+ * {@link RedlockException}, and leases are not affected.
+ *
+ * <p>If the client fails inside, for example because the heap is full, it starts afresh by itself.
+ * Its leases are lost with {@link LossReason#CLIENT_FAILED}, and its waiting calls get a {@link
+ * QuorumUnavailableException}.
  */
 public interface Redlock extends RedlockAdmin {
 
@@ -29,27 +37,33 @@ public interface Redlock extends RedlockAdmin {
     return new RedlockBuilder();
   }
 
-  /** A mutex. A waiter is overtaken only a bounded number of times. */
+  /** Returns a mutex. A waiter is overtaken only a bounded number of times. */
   DistributedLock lock(String name);
 
-  /** The same mutex as {@link #lock}, whose waiters are never overtaken. */
+  /** Returns the same mutex as {@link #lock}, with waiters that are never overtaken. */
   DistributedLock fairLock(String name);
 
-  /** Many readers or one writer. The write lock is {@code lock(name)}. */
+  /** Returns a lock for many readers or one writer. The write lock is {@code lock(name)}. */
   DistributedReadWriteLock readWriteLock(String name);
 
   /**
-   * At most {@code permits} leases at once, from 1 to 10,000. Clients that disagree on the number
-   * get a {@link ConfigurationException}.
+   * Returns a lock that gives at most {@code permits} leases at once. The number is from 1 to
+   * 10,000. Clients that disagree on the number get a {@link ConfigurationException}.
    */
   DistributedLock semaphore(String name, int permits);
 
-  /** The mutexes of 1 to 1,000 names, all or none, under one token. Order does not matter. */
+  /**
+   * Returns a lock that takes the mutexes of 1 to 1,000 names together, under one token. It takes
+   * all of them or none, and their order does not matter.
+   */
   default DistributedLock multiLock(String... names) {
     return multiLock(List.of(names));
   }
 
-  /** The mutexes of 1 to 1,000 names, all or none, under one token. Order does not matter. */
+  /**
+   * Returns a lock that takes the mutexes of 1 to 1,000 names together, under one token. It takes
+   * all of them or none, and their order does not matter.
+   */
   DistributedLock multiLock(Collection<String> names);
 
   /** Stands for election under {@code lock(name)}, and again after each loss, until closed. */
@@ -71,7 +85,9 @@ public interface Redlock extends RedlockAdmin {
    */
   LockActivity activity();
 
-  /** How many of this client's calls are waiting for a lock. It is cheap and never blocks. */
+  /**
+   * Returns how many of this client's calls are waiting for a lock. It is cheap and never blocks.
+   */
   int waiterCount();
 
   /**

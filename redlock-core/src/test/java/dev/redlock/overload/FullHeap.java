@@ -5,12 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.redlock.Deployment;
 import dev.redlock.DistributedLock;
+import dev.redlock.LeaderElection;
+import dev.redlock.LeaderListener;
+import dev.redlock.Lease;
+import dev.redlock.LossReason;
 import dev.redlock.Redlock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 
 /** One thread fills the heap and frees it, again and again, while others lock. */
@@ -36,6 +41,19 @@ final class FullHeap {
         threads.add(thread);
         thread.start();
       }
+      AtomicReference<Lease> lastTerm = new AtomicReference<>();
+      LeaderElection election =
+          client.leaderElection(
+              "boss",
+              new LeaderListener() {
+                @Override
+                public void onElected(Lease lease) {
+                  lastTerm.set(lease);
+                }
+
+                @Override
+                public void onLost(Lease lease, LossReason reason) {}
+              });
       Deployment.await().until(() -> cycles.get() > 1000);
       for (int fills = Integer.parseInt(args[2]); fills > 0; fills--) {
         fillAndFree();
@@ -52,6 +70,8 @@ final class FullHeap {
       for (DistributedLock lock : locks) {
         lock.acquire(PATIENCE).close();
       }
+      Deployment.await().until(() -> lastTerm.get() != null && lastTerm.get().isValid());
+      election.close();
       if (application.bystander.isValid()) {
         assertThat(client.inspect("bystander").holders()).hasSize(1);
       } else {

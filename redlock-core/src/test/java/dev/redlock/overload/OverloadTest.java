@@ -86,7 +86,7 @@ class OverloadTest {
   private long burst(int calls) throws Exception {
     try (Links links = deployment.nodes().newLinks()) {
       links.delay(Duration.ofMillis(150), 0, 1, 2);
-      return run(program(Burst.class, calls / 625, links.uris(), calls));
+      return run(program(Burst.class, calls / 450, links.uris(), calls));
     }
   }
 

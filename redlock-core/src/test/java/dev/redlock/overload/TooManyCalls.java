@@ -17,11 +17,17 @@ final class TooManyCalls {
 
   public static void main(String[] args) throws Exception {
     try (Application application = new Application(args[0])) {
-      long limit = Runtime.getRuntime().maxMemory() / 1024;
+      long limit = Runtime.getRuntime().maxMemory() / 2048;
       DistributedLock held = application.client.lock("bystander");
+      long heapBefore = usedHeap();
       List<CompletableFuture<Lease>> waiting = new ArrayList<>();
       for (int i = 0; i < limit; i++) {
-        waiting.add(held.acquireAsync(Duration.ofHours(1)));
+        // Each has a queue of its own, as if it waited for a name of its own.
+        waiting.add(
+            application
+                .client
+                .multiLock("bystander", "name:" + i)
+                .acquireAsync(Duration.ofHours(1)));
       }
 
       assertThat(application.client.waiterCount()).isEqualTo(limit);
@@ -33,8 +39,17 @@ final class TooManyCalls {
       application.staysWellUntil(() -> application.bystander.remaining().compareTo(before) > 0);
       assertThat(waiting).noneMatch(CompletableFuture::isDone);
 
+      long bytesEach = (usedHeap() - heapBefore) / limit;
+      System.out.println("Bytes for each waiting call: " + bytesEach);
+      assertThat(bytesEach).isLessThan(1300);
+
       waiting.forEach(call -> call.cancel(false));
       application.finish();
     }
+  }
+
+  private static long usedHeap() {
+    System.gc();
+    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
   }
 }

@@ -32,7 +32,7 @@ final class Acquisition {
   final LockSpec spec;
   final Limits limits;
   final long outageLimit;
-  final String thread = Thread.currentThread().getName();
+  final String thread = Threads.currentName();
 
   private final Engine engine;
   private final long wait;

@@ -9,12 +9,13 @@ import dev.redlock.Redlock;
 import dev.redlock.internal.Settings;
 import dev.redlock.internal.protocol.Limits;
 import dev.redlock.internal.protocol.LockSpec;
+import dev.redlock.internal.runtime.ProtocolLoop;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeSet;
 
-/** Turns each kind of lock into its claim. */
+/** Turns each kind of lock into its {@link LockSpec}. */
 public final class DefaultRedlock extends DefaultAdmin implements Redlock {
 
   private static final int MAX_PERMITS = 10_000;
@@ -66,7 +67,7 @@ public final class DefaultRedlock extends DefaultAdmin implements Redlock {
   public LeaderElection leaderElection(String name, LeaderListener listener) {
     DefaultLeaderElection candidate =
         new DefaultLeaderElection(engine, lock(name), Objects.requireNonNull(listener, "listener"));
-    candidate.stand();
+    candidate.start();
     return candidate;
   }
 
@@ -77,7 +78,9 @@ public final class DefaultRedlock extends DefaultAdmin implements Redlock {
 
   @Override
   public LockActivity activity() {
-    return OpenCalls.describe(engine.loop.call(engine.calls::copy));
+    ProtocolLoop loop = engine.loop;
+    // A failure ends every lease and every wait.
+    return OpenCalls.describe(loop.failure() == null ? loop.call(engine.calls::copy) : List.of());
   }
 
   @Override

@@ -31,8 +31,9 @@ final class HeldCall extends OpenCall implements Hold.Observer {
   private volatile boolean releaseWanted;
   private volatile boolean discarded;
 
-  /** It belongs to the steps. */
+  // These belong to the steps.
   private boolean releasing;
+  private boolean releaseBroke;
 
   HeldCall(Engine engine, ProtocolLoop loop, Hold hold, DefaultLease lease) {
     this.engine = engine;
@@ -119,7 +120,9 @@ final class HeldCall extends OpenCall implements Hold.Observer {
         hold.forgoAtLeast();
       }
       announce();
+      releaseBroke = true;
       hold.release(this::onFreed);
+      releaseBroke = false;
     }
   }
 
@@ -128,7 +131,8 @@ final class HeldCall extends OpenCall implements Hold.Observer {
     end.lose(LossReason.CLIENT_FAILED);
     announce();
     if (releaseWanted) {
-      if (!freed.isSet()) {
+      // A release that broke may have passed the keys to a local waiter, whose work may be running.
+      if (!freed.isSet() && !releaseBroke) {
         engine.recovery.free(hold.holder(), discarded ? 0 : hold.atLeastLeft());
       }
       freed.set();

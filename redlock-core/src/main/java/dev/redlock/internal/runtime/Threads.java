@@ -11,7 +11,7 @@ public final class Threads {
   /** {@code Thread.isVirtual}, which Java 17 lacks. */
   private static final @Nullable Method IS_VIRTUAL = findIsVirtual();
 
-  /** About 10 KB of stack, once the probe is compiled. */
+  /** The probe needs more stack than a step does. */
   private static final int PROBE_DEPTH = 128;
 
   private Threads() {}
@@ -21,6 +21,13 @@ public final class Threads {
     Thread thread = new Thread(null, task, "redlock-" + role, 0, false);
     thread.setDaemon(true);
     return thread;
+  }
+
+  /** The current thread's name, or its id if it has none, as is usual for a virtual thread. */
+  public static String currentName() {
+    Thread thread = Thread.currentThread();
+    String name = thread.getName();
+    return name.isEmpty() ? "#" + thread.getId() : name;
   }
 
   /** Pauses before another try at something that must not be left undone. */
