@@ -34,6 +34,12 @@ final class Cell {
     return median(Sample::rate);
   }
 
+  /** Half the distance from the slowest run to the fastest, as a share of the median. */
+  double spread() {
+    var rates = samples.stream().mapToDouble(Sample::rate).summaryStatistics();
+    return (rates.getMax() - rates.getMin()) / 2 / rate();
+  }
+
   /** What makes the figures void, if anything. */
   Optional<String> fault() {
     return violations > 0

@@ -62,12 +62,12 @@ final class ConfirmProbe {
                     "FAKETIME_FORCE_MONOTONIC_FIX",
                     "0")));
       }
-      acquisitions("own", options.laterWarmUp());
+      acquisitions("own/5-nodes", options.laterWarmUp());
       Request clock = Request.of(Task.CLOCK, "", Duration.ZERO, endpoints);
       double spread = jvms.get(jvms.size() - 1).ask(clock)[0] - jvms.get(0).ask(clock)[0];
       return List.of(
           Target.note("confirm: ms from the slowest clock to the fastest", spread),
-          Target.under("confirm: % of acquisitions, own names", share("own"), 1),
+          Target.under("confirm: % of acquisitions, own names", share("own/5-nodes"), 1),
           Target.under(
               "confirm: % of acquisitions, one hot name", share(Workloads.ONE_HOT_CLIENT.id()), 1));
     } finally {
@@ -92,15 +92,15 @@ final class ConfirmProbe {
   }
 
   private static long count(BufferedReader monitor) throws IOException {
-    long grants = 0;
+    long scripts = 0;
     long confirms = 0;
     for (String line = monitor.readLine(); !line.contains(END); line = monitor.readLine()) {
-      grants += line.split("\"grant ", -1).length - 1;
+      scripts += line.contains("\"EVALSHA\"") ? 1 : 0;
       confirms += line.split("\"confirm ", -1).length - 1;
     }
-    if (grants == 0) {
+    if (scripts == 0) {
       throw new IllegalStateException(
-          "MONITOR showed no grant, so the batches' encoding has changed");
+          "MONITOR showed no script call, so it cannot have seen a confirm");
     }
     return confirms;
   }

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -42,6 +43,8 @@ final class Load {
   /** Prepares a run on names that start with {@code prefix}. */
   Load(List<Client> clients, Crowd crowd, Usage usage, String prefix) throws Exception {
     finished = new CountDownLatch(clients.size() * crowd.threads());
+    ThreadFactory factory =
+        crowd.virtual() ? virtualThreads() : task -> new Thread(null, task, "load", STACK_BYTES);
     Map<String, Exclusion> checks = new HashMap<>();
     for (Client client : clients) {
       for (int i = 0; i < crowd.threads(); i++) {
@@ -54,9 +57,16 @@ final class Load {
                 name,
                 unused -> new Exclusion(usage.kind().capacity(), crowd.oneName(), violations));
         cycles.add(cycle);
-        threads.add(new Thread(null, new Caller(cycle, check), "load", STACK_BYTES));
+        threads.add(factory.newThread(new Caller(cycle, check)));
       }
     }
+  }
+
+  /** By reflection, since this module is compiled for Java 17. */
+  private static ThreadFactory virtualThreads() throws ReflectiveOperationException {
+    Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+    return (ThreadFactory)
+        Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder);
   }
 
   Sample run(Duration length) throws Exception {

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.ToDoubleFunction;
+import java.util.function.Function;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,8 +38,16 @@ final class Markdown {
             .filter(cell -> cell.fault().isEmpty())
             .map(Markdown::details)
             .toList());
-    summary(out, "Cycles a second", results, Cell::rate);
-    summary(out, "p99 of the wait, in ms", results, cell -> cell.median(Sample::p99Micros) / 1e3);
+    summary(
+        out,
+        "Cycles a second",
+        results,
+        cell -> number(cell.rate()) + " ±" + Math.round(100 * cell.spread()) + "%");
+    summary(
+        out,
+        "p99 of the wait, in ms",
+        results,
+        cell -> number(cell.median(Sample::p99Micros) / 1e3));
     table(
         out,
         "Targets",
@@ -72,14 +80,14 @@ final class Markdown {
             cell.median(Sample::p99Micros) / 1e3,
             cell.median(Sample::longestMicros) / 1e3,
             cell.median(sample -> sample.cpuMicros() / sample.cycles()),
-            cell.median(sample -> Math.rint(sample.compilerMillis() / sample.seconds() / 10)));
+            cell.median(sample -> Math.rint(100 * sample.compiling())));
     return Stream.concat(
             Stream.of(cell.workload.id(), cell.subject.id()), figures.mapToObj(Markdown::number))
         .toList();
   }
 
   private static void summary(
-      StringBuilder out, String title, Results results, ToDoubleFunction<Cell> figure) {
+      StringBuilder out, String title, Results results, Function<Cell, String> figure) {
     List<Subject> subjects =
         results.cells().stream().map(cell -> cell.subject).distinct().sorted().toList();
     List<List<String>> rows = new ArrayList<>();
@@ -87,9 +95,7 @@ final class Markdown {
         .forEach(
             (workload, cells) -> {
               List<String> row = new ArrayList<>(Collections.nCopies(subjects.size(), ""));
-              cells.forEach(
-                  cell ->
-                      row.set(subjects.indexOf(cell.subject), number(figure.applyAsDouble(cell))));
+              cells.forEach(cell -> row.set(subjects.indexOf(cell.subject), figure.apply(cell)));
               row.add(0, workload.title());
               rows.add(row);
             });

@@ -44,20 +44,20 @@ final class Options {
 
   @Option(
       names = {"-t", "--seconds"},
-      description = "Of each timed run. Default: 2, or 0.5 in wide.")
+      description = "Of each timed run. Default: 2, or 1 in wide.")
   @Nullable Double seconds;
 
   @Option(
       names = "--warmup",
       paramLabel = "<seconds>",
       description =
-          "Of each JVM's first workload. Each later one gets 1.5 timed runs. Default: 20.")
+          "The least for each JVM. Each workload also warms up until the compiler is idle. Default: 20.")
   double warmUpSeconds = 20;
 
   @Option(
       names = {"-r", "--repeats"},
-      description = "Timed runs of each cell. Default: 3, or 1 in wide.")
-  @Nullable Integer repeats;
+      description = "Timed runs of each cell. Default: 5.")
+  int repeats = 5;
 
   @Option(
       names = "-J",
@@ -81,7 +81,7 @@ final class Options {
   boolean help;
 
   Duration length() {
-    return duration(seconds != null ? seconds : suite == Suite.WIDE ? 0.5 : 2);
+    return duration(seconds != null ? seconds : suite == Suite.WIDE ? 1 : 2);
   }
 
   Duration warmUp() {
@@ -93,7 +93,7 @@ final class Options {
   }
 
   int repeats() {
-    return repeats != null ? repeats : suite == Suite.WIDE ? 1 : 3;
+    return repeats;
   }
 
   Path log(Subject subject) {

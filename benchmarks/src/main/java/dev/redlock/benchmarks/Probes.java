@@ -27,7 +27,7 @@ final class Probes {
     this.options = options;
     this.servers = servers;
     this.stage = stage;
-    this.endpoints = servers.endpoints(Subject.OURS, Workloads.byId("single"));
+    this.endpoints = servers.endpoints(Subject.OURS, Workloads.byId("single/5-nodes"));
   }
 
   List<Target> run(String probe) throws Exception {
@@ -45,9 +45,9 @@ final class Probes {
     Jvm jvm = stage.enter(Subject.OURS);
     // Hand-offs with pauses between them are too few to warm their code.
     jvm.ask(Request.of(Task.CYCLES, "hot", options.laterWarmUp(), endpoints).withThreads(1));
-    jvm.ask(Request.of(Task.CYCLES, "single", options.laterWarmUp(), endpoints));
+    jvm.ask(Request.of(Task.CYCLES, "single/5-nodes", options.laterWarmUp(), endpoints));
     double acquire =
-        Sample.of(jvm.ask(Request.of(Task.CYCLES, "single", options.length(), endpoints)))
+        Sample.of(jvm.ask(Request.of(Task.CYCLES, "single/5-nodes", options.length(), endpoints)))
             .medianMicros();
     double handOff = jvm.ask(Request.of(Task.HAND_OFF, "", options.length(), endpoints))[0];
     return List.of(

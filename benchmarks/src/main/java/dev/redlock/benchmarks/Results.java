@@ -33,26 +33,28 @@ record Results(List<Cell> cells) {
   /** Those whose cells were run. */
   List<Target> targets() {
     List<Target> targets = new ArrayList<>();
-    addAgainstBest(targets, "own");
-    targets.add(Target.note("own: ours / raw", against("own", Subject.RAW)));
+    targets.add(atLeast("own/1-node", Subject.REDISSON, 3));
+    targets.add(atLeast("own/cluster", Subject.REDISSON, 3));
+    targets.add(atLeast("own/5-nodes", Subject.REDISSON, 2));
+    row("hot")
+        .filter(cell -> cell.subject.isPeer() && !Double.isNaN(cell.rate()))
+        .max(Comparator.comparingDouble(Cell::rate))
+        .ifPresent(best -> targets.add(atLeast("hot", best.subject, 3)));
+    targets.add(p99Under("hot", Subject.CURATOR, 0.5));
+    for (String crowd : List.of("crowd/platform", "crowd/virtual")) {
+      targets.add(atLeast(crowd, Subject.REDISSON, 1.5));
+      targets.add(p99Under(crowd, Subject.REDISSON, 1));
+    }
+    Workloads.CONTENDED_KINDS.forEach(
+        kind -> targets.add(atLeast("contended/" + Workloads.word(kind), Subject.REDISSON, 1.5)));
+    targets.add(atLeast("single/1-node", Subject.REDISSON, 1.1));
+    targets.add(atLeast("single/5-nodes", Subject.REDISSON_REDLOCK, 4));
+    targets.add(Target.note("single/5-nodes: ours / raw", against("single/5-nodes", Subject.RAW)));
+    targets.add(atLeast("far", Subject.REDISSON_REDLOCK, 4.5));
     targets.add(
         Target.atLeast(
-            "single: ours / redisson-redlock", against("single", Subject.REDISSON_REDLOCK), 3));
-    targets.add(Target.note("single: ours / raw", against("single", Subject.RAW)));
-    targets.add(
-        Target.atLeast(
-            "far: ours / redisson-redlock", against("far", Subject.REDISSON_REDLOCK), 4.5));
-    targets.add(
-        Target.atLeast(
-            "frozen: ours / ours on healthy nodes", ours("frozen") / ours("single"), 0.9));
-    addAgainstBest(targets, "hot");
-    targets.add(
-        Target.under(
-            "hot: p99 wait, ours / curator",
-            median("hot", Subject.OURS, Sample::p99Micros)
-                / median("hot", Subject.CURATOR, Sample::p99Micros),
-            0.5));
-    targets.add(Target.atLeast("far-64: ours / at-once", against("far-64", Subject.AT_ONCE), 0.9));
+            "frozen: ours / ours on healthy nodes", ours("frozen") / ours("single/5-nodes"), 0.9));
+    targets.add(atLeast("far-64", Subject.AT_ONCE, 0.9));
     for (String id : cells.stream().map(cell -> cell.workload.id()).distinct().toList()) {
       if (id.startsWith("scale/") && id.endsWith("/10000")) {
         targets.add(
@@ -68,17 +70,16 @@ record Results(List<Cell> cells) {
     return targets.stream().filter(target -> !Double.isNaN(target.figure())).toList();
   }
 
-  private void addAgainstBest(List<Target> targets, String workload) {
-    row(workload)
-        .filter(cell -> cell.subject.isPeer() && !Double.isNaN(cell.rate()))
-        .max(Comparator.comparingDouble(Cell::rate))
-        .ifPresent(
-            best ->
-                targets.add(
-                    Target.atLeast(
-                        workload + ": ours / the best peer that ran (" + best.subject.id() + ")",
-                        against(workload, best.subject),
-                        2)));
+  private Target atLeast(String workload, Subject other, double ratio) {
+    return Target.atLeast(workload + ": ours / " + other.id(), against(workload, other), ratio);
+  }
+
+  private Target p99Under(String workload, Subject other, double ratio) {
+    return Target.under(
+        workload + ": p99 wait, ours / " + other.id(),
+        median(workload, Subject.OURS, Sample::p99Micros)
+            / median(workload, other, Sample::p99Micros),
+        ratio);
   }
 
   private double against(String workload, Subject other) {

@@ -1,22 +1,26 @@
 package dev.redlock.benchmarks;
 
 import dev.redlock.benchmarks.Request.Task;
-import dev.redlock.benchmarks.Workload.Fault;
 import dev.redlock.benchmarks.subjects.Endpoints;
 import dev.redlock.benchmarks.subjects.Subject;
-import dev.redlock.testkit.RedisNode;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Warms the cells up, and then times them in turn. */
 final class Runner {
-  /** More threads warm nothing more, and take long to start. */
-  private static final int WARMING_THREADS = 64;
+  /** Enough to bring a JVM that was stopped back to its timers and connections. */
+  private static final int WAKING_THREADS = 64;
+
+  /** Below this share of a core, twice in a row, the compiler counts as idle. */
+  private static final double IDLE_COMPILER = 0.02;
+
+  private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(60);
 
   private final Options options;
   private final Servers servers;
@@ -30,20 +34,8 @@ final class Runner {
   }
 
   void run(List<Cell> cells) throws Exception {
-    // Peers first, as they need not sit out the nodes' restart wait.
-    for (Subject subject :
-        cells.stream()
-            .map(cell -> cell.subject)
-            .distinct()
-            .sorted(Comparator.comparing(Subject::needsVotes))
-            .toList()) {
-      System.err.println("Warming up " + subject.id());
-
-      for (Cell cell : cells) {
-        if (cell.subject == subject) {
-          run(cell, false);
-        }
-      }
+    for (Cell cell : cells) {
+      run(cell, false);
     }
     Map<Workload, List<Cell>> rows = Results.rows(cells);
     for (int repeat = 0; repeat < options.repeats(); repeat++) {
@@ -63,22 +55,16 @@ final class Runner {
     }
     Endpoints endpoints = servers.endpoints(cell.subject, cell.workload);
     Jvm jvm = stage.enter(cell.subject);
-    try {
-      // Before a timed run, this lets what was stopped catch up on its timers and connections.
-      Duration length = options.length();
-      Duration untimed = timed ? length.dividedBy(10) : options.laterWarmUp();
-      if (warmed.add(jvm)) {
-        // ZooKeeper's servers have code to compile too.
-        untimed = options.warmUp().multipliedBy(cell.subject == Subject.CURATOR ? 2 : 1);
-      }
-      ask(
-          jvm,
-          cell,
-          Request.of(Task.CYCLES, cell.workload.id(), untimed, endpoints)
-              .withThreads(WARMING_THREADS));
-      if (timed) {
-        Sample sample =
-            time(jvm, cell, Request.of(Task.CYCLES, cell.workload.id(), length, endpoints));
+    Duration length = cell.workload.length(options.length());
+    Function<Duration, Request> cycles =
+        time -> Request.of(Task.CYCLES, cell.workload.id(), time, endpoints);
+    try (Servers.Trouble trouble = servers.trouble(cell.workload.network())) {
+      ask(jvm, cell, cycles.apply(length.dividedBy(10)).withThreads(WAKING_THREADS));
+      trouble.begin();
+      if (!timed) {
+        warmUp(jvm, cell, () -> cycles.apply(length));
+      } else {
+        Sample sample = ask(jvm, cell, cycles.apply(length));
         cell.samples.add(sample);
         System.err.println(
             cell.name()
@@ -94,19 +80,17 @@ final class Runner {
     }
   }
 
-  private Sample time(Jvm jvm, Cell cell, Request request) throws InterruptedException {
-    if (cell.workload.network().fault() != Fault.FROZEN) {
-      return ask(jvm, cell, request);
+  private void warmUp(Jvm jvm, Cell cell, Supplier<Request> request) throws InterruptedException {
+    // ZooKeeper's servers have code to compile too, which its client cannot see.
+    int factor = cell.subject == Subject.CURATOR ? 2 : 1;
+    double least = warmed.add(jvm) ? options.warmUp().toSeconds() * factor : 0;
+    double seconds = 0;
+    for (int idle = 0; seconds < least || (idle < 2 && seconds < LONGEST_WARM_UP.toSeconds()); ) {
+      Sample sample = ask(jvm, cell, request.get());
+      seconds += sample.seconds();
+      idle = sample.compiling() < IDLE_COMPILER ? idle + 1 : 0;
     }
-    RedisNode node = servers.plain().node(2);
-    node.freeze();
-    try {
-      return ask(jvm, cell, request);
-    } finally {
-      node.thaw();
-      // The node works off its backlog now, and not in the next subject's time.
-      Thread.sleep(300);
-    }
+    System.err.println(cell.name() + ": warm after " + Markdown.number(seconds) + " s");
   }
 
   private static Sample ask(Jvm jvm, Cell cell, Request request) throws InterruptedException {

@@ -31,6 +31,11 @@ record Sample(
     return cycles / seconds;
   }
 
+  /** The share of one core that the compiler took. */
+  double compiling() {
+    return compilerMillis / 1000 / seconds;
+  }
+
   /** This run, where each cycle took {@code locks} locks. */
   Sample times(int locks) {
     double[] numbers = numbers();

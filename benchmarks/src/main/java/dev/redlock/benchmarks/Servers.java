@@ -1,6 +1,6 @@
 package dev.redlock.benchmarks;
 
-import dev.redlock.RedlockBuilder;
+import dev.redlock.RedlockAdmin;
 import dev.redlock.benchmarks.Workload.Fault;
 import dev.redlock.benchmarks.Workload.Flavour;
 import dev.redlock.benchmarks.Workload.Network;
@@ -10,18 +10,18 @@ import dev.redlock.benchmarks.subjects.Usage;
 import dev.redlock.jdbc.Schema;
 import dev.redlock.testkit.Certificates;
 import dev.redlock.testkit.ChildProcess;
+import dev.redlock.testkit.FullCache;
 import dev.redlock.testkit.Links;
+import dev.redlock.testkit.RedisCluster;
 import dev.redlock.testkit.RedisNodes;
 import dev.redlock.testkit.SqlServer;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 
@@ -31,7 +31,8 @@ final class Servers implements AutoCloseable {
 
   private final Map<Flavour, RedisNodes> nodes = new EnumMap<>(Flavour.class);
   private final Map<Subject, Ensemble> ensembles = new EnumMap<>(Subject.class);
-  private final List<CompletableFuture<Void>> restartWaits = new ArrayList<>();
+  private final Map<Flavour, List<String>> uris = new EnumMap<>(Flavour.class);
+  private @Nullable RedisCluster cluster;
   private @Nullable Links far;
   private @Nullable SqlServer postgres;
 
@@ -42,24 +43,66 @@ final class Servers implements AutoCloseable {
         .forEach(network -> counts.merge(network.flavour(), network.nodes(), Math::max));
     counts.forEach(
         (flavour, count) -> {
-          RedisNodes.Builder builder = RedisNodes.builder(count);
-          RedisNodes started =
-              switch (flavour) {
-                case PLAIN -> builder.start();
-                case TLS -> builder.tls().start();
-                case EVICTING ->
-                    builder
-                        .config("maxmemory", "1gb")
-                        .config("maxmemory-policy", "volatile-lru")
-                        .start();
-              };
-          nodes.put(flavour, started);
-          // The restart wait begins with the first client, and passes while the peers warm up.
-          RedlockBuilder first = new Endpoints(started.uris(), authority(flavour), "").builder();
-          restartWaits.add(
-              CompletableFuture.runAsync(
-                  () -> first.build().close(), task -> new Thread(task).start()));
+          uris.put(flavour, start(flavour, RedisNodes.builder(count)));
+          try (RedlockAdmin admin =
+              new Endpoints(uris(flavour), authority(flavour), "").builder().buildAdmin()) {
+            admin.skipRestartWait();
+          }
         });
+  }
+
+  private List<String> start(Flavour flavour, RedisNodes.Builder builder) {
+    if (flavour == Flavour.CLUSTER) {
+      // Redis's own default, so that the members gossip as seldom as they usually do.
+      cluster = builder.config("cluster-node-timeout", "15000").startCluster(0);
+      return List.of(cluster.uri());
+    }
+    RedisNodes started = (flavour == Flavour.TLS ? builder.tls() : builder).start();
+    nodes.put(flavour, started);
+    if (flavour == Flavour.SENTINEL) {
+      started.startReplica(started.node(0));
+      return List.of(started.startSentinels("locks", started.node(0), 3).uri());
+    }
+    return started.uris();
+  }
+
+  /** What ails the servers during one run. */
+  interface Trouble extends AutoCloseable {
+    void begin();
+
+    @Override
+    void close() throws InterruptedException;
+  }
+
+  Trouble trouble(Network network) {
+    return new Trouble() {
+      private @Nullable FullCache cache;
+
+      @Override
+      public void begin() {
+        RedisNodes group = nodes.get(network.flavour());
+        if (network.flavour() == Flavour.EVICTING && group != null) {
+          cache = group.keepEvicting(group.node(0), "allkeys-lru");
+        } else if (network.fault() == Fault.FROZEN) {
+          plain().node(2).freeze();
+        }
+      }
+
+      @Override
+      public void close() throws InterruptedException {
+        if (cache != null) {
+          cache.close();
+        } else if (network.fault() == Fault.FROZEN) {
+          plain().node(2).thaw();
+          // The node works off its backlog now, and not in the next subject's time.
+          Thread.sleep(300);
+        }
+      }
+    };
+  }
+
+  private List<String> uris(Flavour flavour) {
+    return Objects.requireNonNull(uris.get(flavour));
   }
 
   RedisNodes plain() {
@@ -73,14 +116,10 @@ final class Servers implements AutoCloseable {
       }
       return new Endpoints(Objects.requireNonNull(ensembles.get(subject)).uris(), "", "");
     }
-    if (subject.needsVotes()) {
-      restartWaits.forEach(CompletableFuture::join);
-    }
     Network network = workload.network();
-    List<String> uris =
-        network.fault() == Fault.FAR ? far().uris() : nodes(network.flavour()).uris();
+    List<String> all = network.fault() == Fault.FAR ? far().uris() : uris(network.flavour());
     return new Endpoints(
-        uris.subList(0, network.nodes()),
+        all.subList(0, Math.min(all.size(), network.nodes())),
         authority(network.flavour()),
         workload.usage().api() == Usage.Api.JDBC ? database() : "");
   }
@@ -121,6 +160,9 @@ final class Servers implements AutoCloseable {
   public void close() {
     ensembles.values().forEach(Ensemble::close);
     nodes.values().forEach(RedisNodes::close);
+    if (cluster != null) {
+      cluster.close();
+    }
     if (postgres != null) {
       postgres.close();
     }

@@ -22,6 +22,8 @@ import java.util.stream.Stream;
 
 /** Every workload. */
 final class Workloads {
+  static final List<Kind> CONTENDED_KINDS = List.of(Kind.FAIR, Kind.READ, Kind.SEMAPHORE);
+
   private static final List<Integer> SCALES = List.of(10, 1_000, 10_000);
   private static final List<Integer> MULTI_NAMES = List.of(2, 100, 1_000);
 
@@ -30,6 +32,7 @@ final class Workloads {
       wide("one-hot-client", Network.FIVE, new Crowd(1, 8, true), Usage.MUTEX);
 
   private static final Crowd ONE = Crowd.ownNames(1);
+  private static final Crowd HOT = new Crowd(4, 8, true);
   private static final Crowd MANY = Crowd.ownNames(64);
 
   private Workloads() {}
@@ -43,32 +46,68 @@ final class Workloads {
   }
 
   static List<Workload> table() {
-    List<Subject> all =
-        Stream.of(Subject.values()).filter(subject -> subject != Subject.JDK).toList();
-    return List.of(
-        new Workload("own", "64 threads, own names", Network.FIVE, MANY, Usage.MUTEX, all),
-        new Workload("single", "1 thread", Network.FIVE, ONE, Usage.MUTEX, all),
-        new Workload(
-            "far",
-            "1 thread, 2 ms a round trip",
-            Network.five(Fault.FAR),
-            ONE,
-            Usage.MUTEX,
-            List.of(OURS, REDISSON_REDLOCK, REDISSON, IN_TURN, AT_ONCE, RAW)),
-        new Workload(
-            "frozen",
-            "1 thread, one node frozen",
-            Network.five(Fault.FROZEN),
-            ONE,
-            Usage.MUTEX,
-            List.of(OURS, REDISSON_REDLOCK, IN_TURN, AT_ONCE)),
-        new Workload(
-            "hot",
-            "One hot name, 4 clients x 8 threads",
+    List<Workload> rows = new ArrayList<>();
+    Network cluster = new Network(3, Flavour.CLUSTER, Fault.NONE);
+    Subject[] peers = {REDISSON, REDISSON_REDLOCK, IN_TURN, AT_ONCE, Subject.CURATOR, Subject.ETCD};
+    rows.add(mutex("own/1-node", "64 threads, one node", Network.ONE, MANY, REDISSON));
+    rows.add(mutex("own/cluster", "64 threads, a Cluster", cluster, MANY, REDISSON));
+    rows.add(mutex("own/5-nodes", "64 threads, five nodes", Network.FIVE, MANY, peers));
+    rows.add(
+        mutex("hot", "One hot name, 4 clients x 8 threads, five nodes", Network.FIVE, HOT, peers));
+    Crowd crowd = Crowd.ownNames(10_000);
+    rows.add(mutex("crowd/platform", "10,000 threads, five nodes", Network.FIVE, crowd, REDISSON));
+    if (Runtime.version().feature() >= 21) {
+      Crowd virtual = new Crowd(1, crowd.threads(), false, true);
+      rows.add(
+          mutex(
+              "crowd/virtual",
+              "10,000 virtual threads, five nodes",
+              Network.FIVE,
+              virtual,
+              REDISSON));
+    }
+    for (Kind kind : CONTENDED_KINDS) {
+      String title =
+          "Contended " + word(kind) + (kind == Kind.SEMAPHORE ? "" : " lock") + ", one node";
+      Usage usage = new Usage(kind, Api.BLOCKING, 1);
+      rows.add(row("contended/" + word(kind), title, Network.ONE, HOT, usage, REDISSON));
+    }
+    rows.add(mutex("single/1-node", "1 thread, one node", Network.ONE, ONE, REDISSON));
+    rows.add(
+        mutex(
+            "single/5-nodes",
+            "1 thread, five nodes",
             Network.FIVE,
-            new Crowd(4, 8, true),
-            Usage.MUTEX,
-            all.stream().filter(subject -> subject != RAW).toList()));
+            ONE,
+            REDISSON_REDLOCK,
+            AT_ONCE,
+            RAW));
+    rows.add(
+        mutex(
+            "far", "1 thread, five nodes at 2 ms", Network.five(Fault.FAR), ONE, REDISSON_REDLOCK));
+    rows.add(mutex("frozen", "1 thread, one node of five frozen", Network.five(Fault.FROZEN), ONE));
+    addFeature(
+        rows, "sentinel", "Sentinel", new Network(1, Flavour.SENTINEL, Fault.NONE), Api.BLOCKING);
+    addFeature(
+        rows,
+        "evicting",
+        "A full cache",
+        new Network(1, Flavour.EVICTING, Fault.NONE),
+        Api.BLOCKING);
+    addFeature(rows, "futures", "Futures", Network.ONE, Api.ASYNC);
+    return rows;
+  }
+
+  private static void addFeature(
+      List<Workload> rows, String id, String title, Network network, Api api) {
+    Usage usage = new Usage(Kind.MUTEX, api, 1);
+    rows.add(row("features/" + id + "/1-thread", title + ", 1 thread", network, ONE, usage));
+    rows.add(row("features/" + id + "/64-threads", title + ", 64 threads", network, MANY, usage));
+  }
+
+  private static Workload mutex(
+      String id, String title, Network network, Crowd crowd, Subject... peers) {
+    return row(id, title, network, crowd, Usage.MUTEX, peers);
   }
 
   static List<Workload> wide() {
@@ -77,7 +116,6 @@ final class Workloads {
       addNetwork(all, "nodes/" + nodes, new Network(nodes, Flavour.PLAIN, Fault.NONE));
     }
     addNetwork(all, "tls", new Network(5, Flavour.TLS, Fault.NONE));
-    addNetwork(all, "evicting", new Network(5, Flavour.EVICTING, Fault.NONE));
     all.add(wide("far-64", Network.five(Fault.FAR), MANY, Usage.MUTEX, AT_ONCE));
     for (Kind kind : Kind.values()) {
       for (Api api : Api.values()) {
@@ -131,11 +169,21 @@ final class Workloads {
 
   private static Workload wide(
       String id, Network network, Crowd crowd, Usage usage, Subject... peers) {
-    return new Workload(
-        id, id, network, crowd, usage, Stream.concat(Stream.of(OURS), Stream.of(peers)).toList());
+    return row(id, id, network, crowd, usage, peers);
   }
 
-  private static String word(Enum<?> constant) {
+  private static Workload row(
+      String id, String title, Network network, Crowd crowd, Usage usage, Subject... peers) {
+    return new Workload(
+        id,
+        title,
+        network,
+        crowd,
+        usage,
+        Stream.concat(Stream.of(OURS), Stream.of(peers)).toList());
+  }
+
+  static String word(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT);
   }
 }

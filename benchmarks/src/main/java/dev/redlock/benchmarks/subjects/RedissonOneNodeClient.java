@@ -9,8 +9,9 @@ import org.redisson.api.RPermitExpirableSemaphore;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 
-/** Redisson's locks on the first node, renewed by its watchdog. */
+/** Redisson's locks on the first node or on a Cluster, renewed by its watchdog. */
 final class RedissonOneNodeClient implements Client {
+  private static final String CLUSTER = "redis-cluster://";
   private static final long PERMIT_SECONDS = 30;
 
   /** Stands for a thread in the asynchronous calls. */
@@ -26,7 +27,13 @@ final class RedissonOneNodeClient implements Client {
     Config config = new Config();
     // Its default of 32 would crowd a small machine.
     config.setNettyThreads(2 * Runtime.getRuntime().availableProcessors());
-    config.useSingleServer().setAddress(uri);
+    if (uri.startsWith(CLUSTER)) {
+      for (String member : uri.substring(CLUSTER.length()).split(",", -1)) {
+        config.useClusterServers().addNodeAddress("redis://" + member);
+      }
+    } else {
+      config.useSingleServer().setAddress(uri);
+    }
     return Redisson.create(config);
   }
 

@@ -4,7 +4,7 @@ package dev.redlock.benchmarks.subjects;
 public enum Subject {
   OURS("ours", "Redlock for Java"),
   REDISSON_REDLOCK("redisson-redlock", "Redisson RedLock"),
-  REDISSON("redisson", "Redisson, 1 node"),
+  REDISSON("redisson", "Redisson"),
   IN_TURN("in-turn", "Textbook, in turn"),
   AT_ONCE("at-once", "Textbook, at once"),
   CURATOR("curator", "Curator"),
@@ -32,11 +32,6 @@ public enum Subject {
   /** Raw sockets and the JDK are references, not distributed locks that anybody could use. */
   public boolean isPeer() {
     return this != OURS && this != RAW && this != JDK;
-  }
-
-  /** Whether it runs our script, and so must sit out the restart wait of new nodes. */
-  public boolean needsVotes() {
-    return this == OURS || this == RAW;
   }
 
   public Client connect(Endpoints endpoints) throws Exception {
