@@ -172,7 +172,7 @@ final class Attempt {
 
   private void finish(Round last, long keepUntil) {
     long now = client.environment().nanos();
-    Grant grant = new Grant(touchedNodes, token, start, ttlMillis, spare, lastArrival);
+    Grant grant = new Grant(touchedNodes, token, start, now, ttlMillis, spare, lastArrival);
     if (now >= grant.validUntil() - Times.margin(ttlMillis)) {
       String why = "acquiring took " + (now - start) / Times.MILLI + " ms";
       fail(AttemptFailure.unavailable(why + " of a lease of " + ttlMillis + " ms", last, true));

@@ -11,6 +11,7 @@ record Grant(
     TouchedNodes touchedNodes,
     long token,
     long start,
+    long wonAt,
     long ttlMillis,
     int spare,
     long lastArrival) {
@@ -21,6 +22,6 @@ record Grant(
 
   /** The same grant under its next token. */
   Grant next() {
-    return new Grant(touchedNodes, token + 1, start, ttlMillis, spare - 1, lastArrival);
+    return new Grant(touchedNodes, token + 1, start, wonAt, ttlMillis, spare - 1, lastArrival);
   }
 }

@@ -3,7 +3,7 @@ package dev.redlock.internal.protocol;
 /** Bounds how often in a row, and for how long, a lock passes between one client's callers. */
 final class HandOffs {
   private static final int MAX_COUNT = 32;
-  private static final long MAX_TIME = 8 * Times.MILLI;
+  static final long MAX_TIME = 8 * Times.MILLI;
 
   private int count;
   private long since;

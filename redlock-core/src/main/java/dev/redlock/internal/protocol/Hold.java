@@ -168,7 +168,9 @@ public final class Hold {
   @Nullable Hold successorFor(Waiter waiter) {
     // A waiter who came later may know of a token that another client got after this grant began.
     boolean reserved = waiter.arrival <= grant.lastArrival();
-    boolean fresh = client.environment().nanos() < grant.start() + client.leaseTime() / 3;
+    long now = client.environment().nanos();
+    boolean fresh =
+        now - grant.wonAt() < HandOffs.MAX_TIME && now - grant.start() < client.leaseTime() / 3;
     return reserved && fresh && waiter.limits().isNone()
         ? new Hold(client, queue, grant.next(), Limits.NONE, 0)
         : null;

@@ -123,18 +123,19 @@ final class LocalQueue {
    * Gives a lock that is being released to the next waiter without a message, if that is allowed.
    */
   boolean handOff(Hold hold) {
-    if (running > 0 || waiters.isEmpty() || !handOffs.allowsAnother(now())) {
+    Waiter next = waiters.firstWithoutAttempt();
+    Hold successor = next != null && handOffs.allowsAnother(now()) ? hold.successorFor(next) : null;
+    if (next == null || successor == null) {
       return false;
     }
-    Waiter next = waiters.first();
-    Hold successor = hold.successorFor(next);
-    if (successor != null) {
-      handOffs.attempt(true);
-      client.ended(hold);
-      client.held(successor);
-      waiters.finish(next, new Outcome.Acquired(successor));
+    handOffs.attempt(true);
+    client.ended(hold);
+    client.held(successor);
+    waiters.finish(next, new Outcome.Acquired(successor));
+    if (waiters.isEmpty()) {
+      wake();
     }
-    return successor != null;
+    return true;
   }
 
   /** One of the queue's holds has ended. If it was {@code released}, that has just been sent. */
@@ -145,7 +146,7 @@ final class LocalQueue {
       client.slots().putBack(hold.holder());
       likelyFreeSlots = List.of(hold.holder().slot());
     }
-    if (released && running == 0 && spec.allowsHandOffs()) {
+    if (released && running == 0 && spec.mode() == LockMode.EXCLUSIVE && !spec.fair()) {
       turn(handOffs.allowsAnother(now()));
     } else if (spec.mode() != LockMode.READ || waiters.isEmpty()) {
       wake(); // No reader waits for another.

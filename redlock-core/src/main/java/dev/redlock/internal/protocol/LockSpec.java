@@ -34,7 +34,7 @@ public record LockSpec(List<String> names, LockMode mode, int capacity, boolean 
 
   /** Whether the lock may go from one local caller straight to the next. */
   boolean allowsHandOffs() {
-    return mode == LockMode.EXCLUSIVE && !fair;
+    return mode != LockMode.READ && !fair;
   }
 
   // The generated methods cost tens of milliseconds to link, which a short-lived process feels.

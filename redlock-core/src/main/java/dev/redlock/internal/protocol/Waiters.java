@@ -43,6 +43,15 @@ final class Waiters implements Iterable<Waiter> {
     return all.iterator().next();
   }
 
+  @Nullable Waiter firstWithoutAttempt() {
+    for (Waiter waiter : all) {
+      if (waiter.attempt == null) {
+        return waiter;
+      }
+    }
+    return null;
+  }
+
   @Override
   public Iterator<Waiter> iterator() {
     return all.iterator();

@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * One script call, and its encoding (see batch.lua).
+ * One script call, and its encoding (see request.lua).
  *
  * @param restartWaitMillis what the node is told; 0 from a client that must not start a wait
  * @param adopt an identity for the node to store, which starts its restart wait (see state.lua); or

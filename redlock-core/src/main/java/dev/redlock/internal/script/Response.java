@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What came back for one {@link Batch}, and its decoding (see batch.lua). */
+/** What came back for one {@link Batch}, and its decoding (see request.lua). */
 public sealed interface Response {
 
   /** The script or its check failed as a whole. */

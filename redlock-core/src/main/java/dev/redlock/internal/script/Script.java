@@ -29,6 +29,9 @@ public final class Script {
       join(
           List.of(
               "prelude",
+              "request",
+              "uncontended",
+              "shared",
               "state",
               "changes",
               "holds",

@@ -1,36 +1,9 @@
--- Runs the batch.
---
--- KEYS: the state hash; the set of revoked owners; the lock keys of every operation, in order; as
---       many queue keys; then the other helper keys, which are only declared here.
--- ARGV: the client's restart wait (ms); an identity to adopt (see state.lua); the count of lock
---       keys; a letter for each operation; a count; that many counter names (one for each key of a
---       grant or confirm); then the operations' arguments.
---
--- The letters g and r stand for the grant and release of one uncontended mutex, with two arguments
--- and one. With the letter o, a header, "name keys arguments", comes before the arguments. A final
--- s asks for a sweep.
+-- Runs any batch. Its inputs are the names of request.lua.
 --
 -- An operation's function takes its first and last index in KEYS, the position before its first
 -- counter name, and its arguments. It replies with a token, a code, or a list that starts with a code.
---
--- The script's reply is the stored identity and epoch, the restart wait (ms), the node's time (us),
--- the time until it votes (us), why it waits, why it refuses writes, how many records it swept, and
--- the operations' replies.
 
-local ARGV = ARGV
-local stateKey, revokedKey = KEYS[1], KEYS[2]
-local keyCount, letters, counterCount = tonumber(ARGV[3]), ARGV[4], tonumber(ARGV[5])
-local time = call('TIME')
-local now = time[1] * 1000000 + time[2]
-local nowMs = (now - now % 1000) / 1000
-
-local fields = { 'format', 'identity', 'wait', 'voteAt', 'floor', 'epoch', 'settledAt', unpack(ARGV, 6, 5 + counterCount) }
-local beforeCounters, beforeRecords = 7, 7 + counterCount
-for i = 1, keyCount do fields[beforeRecords + i] = '\255' .. KEYS[2 + i] end
-local stored = call('HMGET', stateKey, unpack(fields))
-if stored[1] and stored[1] ~= FORMAT then
-  return redis.error_reply('FORMAT holds lock data of format ' .. stored[1])
-end
+local revokedKey = KEYS[2]
 
 -- This write changes nothing, and shows whether the server takes writes. A server that is out of
 -- memory takes them from a script that has already written, so releases and renewals still work.
@@ -39,23 +12,19 @@ local writeError = type(trial) == 'table' and trial.err
 local writable = not writeError or writeError:find('OOM', 1, true) and call('ZREM', revokedKey, '')
 local failure = writeError and { FAILED, writeError }
 
-local told = tonumber(ARGV[1])
 local identity, epoch, wait, voteAt, floor =
   restartWait(stateKey, stored, now, writable and told or 0, writable and ARGV[2] or '')
 local voting = identity and now >= voteAt
 
--- Two commands serve the whole batch. It is uncontended if none of its keys has a queue or is of
--- another type, and then no operation needs to ask.
-local values, records, uncontended = {}, {}, true
-if keyCount > 0 then
-  local found, strings = call('MGET', unpack(KEYS, 3, 2 + keyCount)), 0
-  for i = 1, keyCount do
-    local value, record = found[i], stored[beforeRecords + i]
-    if value then values[KEYS[2 + i]], strings = value, strings + 1 end
-    if record then records[KEYS[2 + i]] = record end
-  end
-  uncontended = call('EXISTS', unpack(KEYS, 3, 2 + 2 * keyCount)) == strings
+-- The batch is uncontended if none of its keys has a queue or is of another type. Then no operation
+-- needs to ask.
+local values, records, strings = {}, {}, 0
+for i = 1, keyCount do
+  local value, record = found[i], stored[beforeRecords + i]
+  if value then values[KEYS[2 + i]], strings = value, strings + 1 end
+  if record then records[KEYS[2 + i]] = record end
 end
+local uncontended = existing == strings
 
 local changed, write, save = changesTo(stateKey)
 
@@ -67,14 +36,11 @@ local tokens = {
   raise = function(position, tokenText) write(ARGV[5 + position], tokenText) end,
 }
 
--- A record's expiry, and the time until which its holder may be alive without being heard again.
+-- `gone` says that the holder has let go, and the lock is only being kept.
 local lastTtl, lastStamp
 local function stamp(ttl, gone)
-  if gone then return format('%013.0f%013.0f', nowMs + ttl, 0) end
-  if ttl ~= lastTtl then
-    local alive = math.min(tonumber(ttl), math.max(wait, told))
-    lastTtl, lastStamp = ttl, format('%013.0f%013.0f', nowMs + ttl, nowMs + alive)
-  end
+  if gone then return recordTimes(nowMs, ttl, -1) end
+  if ttl ~= lastTtl then lastTtl, lastStamp = ttl, recordTimes(nowMs, ttl, math.max(wait, told)) end
   return lastStamp
 end
 

@@ -68,15 +68,14 @@ local function lockingOf(now, floor, refusal, uncontended, holds, tokens, seats,
     end
 
     local tokenText = sub(value, -16)
-    local hinted, token = tonumber(tokenText), floor
-    -- A hint from the far future would carry tokens past any floor that a data loss can set.
-    if hinted > token and hinted <= now + 1000000 then token = hinted end
+    local hinted, highest = tonumber(tokenText), 0
     for position = counters + 1, counters + 1 + last - first do
-      local above = counter(position) + 1
-      if above > token then token = above end
+      highest = math.max(highest, counter(position))
     end
-    local highest = spare and token + spare or token
-    if highest >= 2 ^ 53 then return { FAILED, 'its tokens have reached 2^53; check its clock' } end
+    spare = tonumber(spare) or 0
+    local token = nextToken(highest, hinted, spare, floor, now)
+    if not token then return { FAILED, 'its tokens have reached 2^53; check its clock' } end
+    highest = token + spare
     if token ~= hinted then
       tokenText = format('%016.0f', token)
       value = sub(value, 1, -17) .. tokenText

@@ -11,7 +11,6 @@ local function restartWait(stateKey, stored, now, told, adoption)
   local voteAt, floor = tonumber(stored[4]) or 0, tonumber(stored[5]) or 0
   -- The end of the longer wait after a failover, while clients may still count the old server.
   local settledAt = tonumber(stored[7]) or 0
-  local LEAD = 1000000 -- How far a token may lead the node's clock.
 
   if adoption ~= '' or told > wait or told > 0 and (voteAt > now or settledAt > now) then
     local adopted, cause, newEpoch = adoption:match('^(%S+) (%S+) ?(%d*)$')

@@ -1,0 +1,61 @@
+-- The commonest batch, in one loop: grants of mutexes that are free, and releases by their owners,
+-- with nobody waiting, on a node that votes. It refuses nothing. If anything is out of the ordinary,
+-- it writes nothing and leaves the batch to batch.lua, whose functions cost more to make than this
+-- takes to run. Its inputs are the names of request.lua.
+
+repeat
+  local wait = tonumber(stored[3])
+  if keyCount == 0 or letters:find('[^gr]') or ARGV[2] ~= '' or not stored[2] or not wait or told > wait
+      or now < tonumber(stored[4]) or stored[7] and now < tonumber(stored[7]) + LEAD then
+    break
+  end
+
+  local floor, byte = tonumber(stored[5]), string.byte
+  local reply = { stored[2], stored[6] or '0', wait, now, 0, '', '', 0 }
+  local grants, writes, grantCount = {}, {}, 0 -- key, value and TTL; and counters and records
+  local keys, records, releaseCount = {}, {}, 0 -- to delete
+  local tokens, lastTtl, times = {}, nil, nil -- by counter and by record, so that repeats show
+  local position, ordinary = 6 + counterCount, true
+  for i = 1, keyCount do
+    local field = fields[beforeRecords + i]
+    if byte(letters, i) == 114 then -- r
+      ordinary = owns(found[i], ARGV[position])
+      if not ordinary then break end
+      releaseCount, position = releaseCount + 1, position + 1
+      keys[releaseCount], records[releaseCount], reply[8 + i] = KEYS[2 + i], field, DONE
+    else
+      local value, ttl, counter = ARGV[position], ARGV[position + 1], ARGV[6 + grantCount]
+      local tokenText = sub(value, -16)
+      local hint = tonumber(tokenText)
+      local token = nextToken(tokens[counter] or tonumber(stored[beforeCounters + grantCount + 1]) or 0, hint, 0, floor, now)
+      ordinary = token and not stored[beforeRecords + i] and not tokens[field]
+      if not ordinary then break end
+      if token ~= hint then
+        tokenText = format('%016.0f', token)
+        value = sub(value, 1, -17) .. tokenText
+      end
+      if ttl ~= lastTtl then lastTtl, times = ttl, recordTimes(nowMs, ttl, wait) end
+      local g, w = 3 * grantCount, 4 * grantCount
+      grants[g + 1], grants[g + 2], grants[g + 3] = KEYS[2 + i], value, ttl
+      writes[w + 1], writes[w + 2], writes[w + 3], writes[w + 4] = counter, tokenText, field, times .. value
+      tokens[counter], tokens[field], reply[8 + i] = token, token, token
+      grantCount, position = grantCount + 1, position + 2
+    end
+  end
+  -- Any key but those of the releases is a holder or a queue.
+  if not ordinary or existing ~= releaseCount then break end
+
+  -- The first write shows whether the server takes any.
+  if grantCount > 0 and type(redis.pcall('HSET', stateKey, unpack(writes))) == 'table' then break end
+  for g = 1, 3 * grantCount, 3 do call('SET', grants[g], grants[g + 1], 'PX', grants[g + 2]) end
+  if releaseCount > 0 then
+    if grantCount > 0 then
+      call('HDEL', stateKey, unpack(records))
+    elseif type(redis.pcall('HDEL', stateKey, unpack(records))) == 'table' then
+      break
+    end
+    call('DEL', unpack(keys))
+  end
+  return reply
+until true
+
