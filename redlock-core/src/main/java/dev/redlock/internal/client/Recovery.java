@@ -1,10 +1,14 @@
 package dev.redlock.internal.client;
 
+import dev.redlock.LossReason;
+import dev.redlock.WaitObserver;
 import dev.redlock.internal.protocol.Holder;
 import dev.redlock.internal.protocol.Op;
 import dev.redlock.internal.protocol.Times;
 import dev.redlock.internal.runtime.ProtocolLoop;
 import dev.redlock.internal.runtime.Threads;
+import java.lang.invoke.MethodHandles;
+import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -15,6 +19,18 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * expires there, unless a holder releases it.
  */
 final class Recovery implements ProtocolLoop.Supervisor {
+
+  static {
+    // A class whose initializer runs out of memory stays broken, and these tell of a failure.
+    try {
+      for (Class<?> type :
+          List.of(LossReason.class, WaitObserver.Result.class, PendingCall.class, LeaseEnd.class)) {
+        MethodHandles.lookup().ensureInitialized(type);
+      }
+    } catch (IllegalAccessException e) {
+      throw new AssertionError(e);
+    }
+  }
 
   private final Engine engine;
 

@@ -89,9 +89,14 @@ final class TimerThread {
         loop.fail(e);
       }
     }
-    if (loop.failure() != null) {
-      turns.refuseAll();
-      supervisor.recover();
+    while (loop.failure() != null) {
+      try {
+        turns.refuseAll();
+        supervisor.recover();
+        return;
+      } catch (OutOfMemoryError e) {
+        Threads.pauseBriefly();
+      }
     }
   }
 
