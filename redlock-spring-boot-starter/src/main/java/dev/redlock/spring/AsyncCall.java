@@ -46,6 +46,8 @@ record AsyncCall(
   @FunctionalInterface
   interface Starter {
     /**
+     * Returns a stage that completes when the work has ended.
+     *
      * @param lease null if the step runs without the lock
      * @param result the work should stop if this completes first
      */
