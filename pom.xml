@@ -218,6 +218,7 @@
         <module>verification/chaos</module>
         <module>compatibility</module>
         <module>compatibility/boot-3.2</module>
+        <module>compatibility/kotlin</module>
         <module>verification/simulator</module>
         <module>benchmarks</module>
       </modules>

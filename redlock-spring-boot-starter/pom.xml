@@ -121,11 +121,6 @@
       <artifactId>kotlinx-coroutines-reactor</artifactId>
       <optional>true</optional>
     </dependency>
-    <dependency>
-      <groupId>org.jetbrains.kotlin</groupId>
-      <artifactId>kotlin-reflect</artifactId>
-      <optional>true</optional>
-    </dependency>
     <!-- For the compiler only: what the health types are annotated with, and Boot 4's. -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -4,6 +4,7 @@ import dev.redlock.DistributedLock;
 import dev.redlock.Lease;
 import dev.redlock.LockTimeoutException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -21,10 +22,18 @@ import org.springframework.util.ClassUtils;
 record AsyncCall(
     MethodInvocation invocation, DistributedLock lock, Duration waitTime, Steps steps) {
 
-  private static final boolean HAS_REACTOR = isPresent("reactor.core.publisher.Mono");
+  private static final String REACTOR = "reactor.core.publisher.Mono";
+  private static final String COROUTINES = "kotlinx.coroutines.future.FutureKt";
+  private static final String COROUTINES_FOR_REACTOR = "kotlinx.coroutines.reactor.MonoKt";
 
-  /** If this is there, Spring shows a suspending method to its advice as one that gives a Mono. */
-  static final boolean SUSPENDS_AS_MONO = isPresent("kotlinx.coroutines.reactor.MonoKt");
+  /** A native image must be told of these, or it would not find them. */
+  static final List<String> OPTIONAL_CLASSES = List.of(REACTOR, COROUTINES, COROUTINES_FOR_REACTOR);
+
+  static final boolean HAS_REACTOR = isPresent(REACTOR);
+  static final boolean HAS_COROUTINES = isPresent(COROUTINES);
+
+  /** If so, Spring shows a suspending method to its advice as one that gives a Mono. */
+  static final boolean SUSPENDS_AS_MONO = isPresent(COROUTINES_FOR_REACTOR);
 
   /** What the interceptor does for the call. Each method returns what the locked method would. */
   interface Steps {
@@ -55,7 +64,7 @@ record AsyncCall(
         Step step, @Nullable Lease lease, CompletableFuture<?> result);
   }
 
-  static boolean isPresent(String className) {
+  private static boolean isPresent(String className) {
     return ClassUtils.isPresent(className, AsyncCall.class.getClassLoader());
   }
 

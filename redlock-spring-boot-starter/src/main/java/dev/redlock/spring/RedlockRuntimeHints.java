@@ -28,6 +28,9 @@ final class RedlockRuntimeHints implements RuntimeHintsRegistrar {
         .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
         .forEach(method -> hints.reflection().registerMethod(method, ExecutableMode.INVOKE));
 
+    AsyncCall.OPTIONAL_CLASSES.forEach(
+        name -> hints.reflection().registerTypeIfPresent(loader, name));
+
     // RedlockRegistry's locks on Spring Integration 7.
     String lockWithTtl = "org.springframework.integration.support.locks.DistributedLock";
     hints.reflection().registerTypeIfPresent(loader, lockWithTtl);

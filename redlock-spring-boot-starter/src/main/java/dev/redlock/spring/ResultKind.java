@@ -85,11 +85,11 @@ enum ResultKind {
         KotlinDetector.isSuspendingFunction(method)
             ? SUSPEND
             : ASYNCHRONOUS.getOrDefault(type.toClass().getName(), VALUE);
-    if (kind == SUSPEND && !AsyncCall.isPresent("kotlinx.coroutines.future.FutureKt")) {
+    if ((kind == SUSPEND || kind == FLOW) && !AsyncCall.HAS_COROUTINES) {
       throw new IllegalArgumentException(
-          "a suspending function needs kotlinx-coroutines-core 1.7 or later");
+          "a suspending function or a Flow needs kotlinx-coroutines-core 1.7 or later");
     }
-    if (kind == FLUX && !AsyncCall.isPresent("reactor.core.publisher.Flux")) {
+    if (kind == FLUX && !AsyncCall.HAS_REACTOR) {
       throw unprotected(type.toClass());
     }
     if (kind == SUSPEND || (kind == VALUE && !(async && isFuture(type.toClass())))) {
