@@ -220,6 +220,7 @@
         <module>compatibility/boot-3.2</module>
         <module>compatibility/kotlin</module>
         <module>verification/simulator</module>
+        <module>verification/api</module>
         <module>benchmarks</module>
       </modules>
     </profile>
