@@ -51,33 +51,33 @@ class ClusterFailoverTest {
   @Test
   void locksGoOnWhileAPrimaryIsKilledAndThenASlotMoves() throws Exception {
     cluster.stallReplication();
-    underLoad(List.of(0, 1), node -> (node == 0 ? kill() : move()).accept(node));
+    underLoad(List.of(0, 1), node -> List.<IntConsumer>of(this::kill, this::move).get(node).accept(node));
   }
 
   @Test
   @Tag("slow")
   void locksGoOnWhileEachPrimaryIsKilledInTurn() throws Exception {
     cluster.stallReplication();
-    underLoad(List.of(0, 1, 2), kill());
+    underLoad(List.of(0, 1, 2), this::kill);
   }
 
   @Test
   @Tag("slow")
   void locksGoOnWhileEachSlotMovesInTurn() throws Exception {
-    underLoad(List.of(0, 1, 2), move());
+    underLoad(List.of(0, 1, 2), this::move);
   }
 
   @Test
   @Tag("slow")
   void locksGoOnWhileEachPrimaryIsFrozenReplacedAndWoken() throws Exception {
     cluster.stallReplication();
-    underLoad(List.of(0, 1, 2), freeze());
+    underLoad(List.of(0, 1, 2), this::freeze);
   }
 
   @Test
   void aFrozenPrimaryIsLeftAndSoIsOneThatNeverHearsOfItsSuccessor() throws Exception {
     cluster.stallReplication();
-    underLoad(List.of(0), freeze());
+    underLoad(List.of(0), this::freeze);
 
     int slot = SLOTS.get(1);
     RedisNode old = cluster.primaryOf(slot);
@@ -114,29 +114,23 @@ class ClusterFailoverTest {
     }
   }
 
-  private IntConsumer kill() {
-    return node -> cluster.killPrimary(SLOTS.get(node));
+  private void kill(int node) {
+    cluster.killPrimary(SLOTS.get(node));
   }
 
-  private IntConsumer freeze() {
-    return node -> {
-      RedisNode old = cluster.primaryOf(SLOTS.get(node));
-      cluster.freezePrimary(SLOTS.get(node));
-      old.thaw();
-    };
+  private void freeze(int node) {
+    RedisNode old = cluster.primaryOf(SLOTS.get(node));
+    cluster.freezePrimary(SLOTS.get(node));
+    old.thaw();
   }
 
   /** Stays half done for a while, so that the old owner answers with ASK and TRYAGAIN. */
-  private IntConsumer move() {
-    return node -> {
-      int slot = SLOTS.get(node);
-      SlotMove move = cluster.startMove(slot, (cluster.shardOf(slot) + 1) % 3);
-      move.moveKeys(1);
-      await()
-          .during(Duration.ofMillis(1500))
-          .until(() -> !rival.inspect("held").holders().isEmpty());
-      move.finish();
-    };
+  private void move(int node) {
+    int slot = SLOTS.get(node);
+    SlotMove move = cluster.startMove(slot, (cluster.shardOf(slot) + 1) % 3);
+    move.moveKeys(1);
+    await().during(Duration.ofMillis(1500)).until(() -> !rival.inspect("held").holders().isEmpty());
+    move.finish();
   }
 
   private void awaitAllVoting() {
