@@ -51,7 +51,8 @@ class ClusterFailoverTest {
   @Test
   void locksGoOnWhileAPrimaryIsKilledAndThenASlotMoves() throws Exception {
     cluster.stallReplication();
-    underLoad(List.of(0, 1), node -> List.<IntConsumer>of(this::kill, this::move).get(node).accept(node));
+    underLoad(
+        List.of(0, 1), node -> List.<IntConsumer>of(this::kill, this::move).get(node).accept(node));
   }
 
   @Test

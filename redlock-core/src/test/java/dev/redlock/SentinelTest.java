@@ -51,18 +51,51 @@ class SentinelTest {
 
   @Test
   void aPlannedFailoverLeavesOneHolderWhoKeepsItsLease() throws Exception {
-    assertHolderOutlasts(Sentinels::failOver);
+    assertHolderOutlasts(Duration.ofSeconds(6), Sentinels::failOver);
   }
 
   @Test
   void aSplitBrainLeavesOneHolderWhoKeepsItsLease() throws Exception {
     assertHolderOutlasts(
+        Duration.ofSeconds(6),
         sentinels -> {
           RedisNode old = sentinels.primary();
           sentinels.lockOutOf(old);
           sentinels.awaitSuccessor(old);
           assertThat(old.info("role")).isEqualTo("master");
         });
+  }
+
+  @Test
+  @Tag("slow")
+  void aHolderKeepsItsLeaseIfACrashedPrimaryIsReplacedInTime() throws Exception {
+    assertHolderOutlasts(
+        Duration.ofSeconds(12),
+        sentinels -> {
+          RedisNode old = sentinels.primary();
+          old.kill();
+          sentinels.awaitSuccessor(old);
+        });
+  }
+
+  @Test
+  void sentinelsThatAreSetUpAnewMayCountTheirEpochsFromZero() throws Exception {
+    try (RedisNodes nodes = RedisNodes.start(1)) {
+      RedisNode replica = nodes.startReplica(nodes.node(0));
+      Sentinels first = nodes.startSentinels("locks", nodes.node(0), 1);
+      first.failOver();
+      long before;
+      try (Redlock client = skippingTheWait(Deployment.builder(List.of(first.uri()))).build()) {
+        before = tokenOf(client.lock("job"));
+      }
+      first.get(0).kill();
+
+      Sentinels second = nodes.startSentinels("locks", replica, 1);
+
+      try (Redlock client = Deployment.builder(List.of(second.uri())).build()) {
+        assertThat(tokenOf(client.lock("job"))).isGreaterThan(before);
+      }
+    }
   }
 
   @Test
@@ -152,8 +185,8 @@ class SentinelTest {
   }
 
   /** The new primary lacks the lock, and a rival starts as soon as the Sentinels name it. */
-  private static void assertHolderOutlasts(Consumer<Sentinels> failover) throws Exception {
-    Duration lease = Duration.ofSeconds(6);
+  private static void assertHolderOutlasts(Duration lease, Consumer<Sentinels> failover)
+      throws Exception {
     try (RedisNodes nodes = RedisNodes.start(1)) {
       RedisNode replica = nodes.startReplica(nodes.node(0));
       Sentinels sentinels = nodes.startSentinels("locks", nodes.node(0), 3);

@@ -98,6 +98,14 @@ class TlsTest {
   }
 
   @Test
+  void sentinelsAreAskedOverTls() throws Exception {
+    String uri = deployment.nodes().startSentinels("locks", deployment.node(0), 1).uri();
+
+    assertThat(uri).startsWith("rediss-sentinel://");
+    assertThat(tokenOf(deployment.client(trusting(List.of(uri))).lock("job"))).isPositive();
+  }
+
+  @Test
   void aFrozenNodeDoesNotHoldUpClosing() {
     Redlock client = deployment.client(trusting(deployment.nodes().uris()));
     deployment.node(0).freeze();
