@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterEach;
@@ -126,31 +127,51 @@ class MemoryTest {
   }
 
   @Test
-  void withoutTheTestKitTheErrorNamesTheDependency(@TempDir Path folder) throws Exception {
-    String classPath =
-        Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-            .filter(entry -> !entry.contains("redlock-testkit"))
-            .collect(Collectors.joining(File.pathSeparator));
-    Path output = folder.resolve("output");
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+  void itWorksOnTheModulePath(@TempDir Path folder) throws Exception {
+    String path = libraries("redlock-core.target.classes|redlock-testkit|jedis|slf4j-api");
 
-    new ProcessBuilder(
-            java, "-XX:TieredStopAtLevel=1", "-cp", classPath, Application.class.getName())
+    assertThat(runApplication(folder, "-p", path, "--add-modules", "dev.redlock"))
+        .contains("locked in module dev.redlock");
+  }
+
+  @Test
+  void withoutTheTestKitTheErrorNamesTheDependency(@TempDir Path folder) throws Exception {
+    String path = libraries("redlock-core.target.classes|jedis|slf4j-api");
+
+    assertThat(runApplication(folder, "-cp", path))
+        .contains("ConfigurationException", "add the dependency dev.redlock:redlock-testkit");
+  }
+
+  private static String libraries(String wanted) {
+    return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+        .filter(Pattern.compile(wanted).asPredicate())
+        .collect(Collectors.joining(File.pathSeparator));
+  }
+
+  private static String runApplication(Path folder, String... options) throws Exception {
+    String source =
+        """
+        class Application {
+          public static void main(String[] arguments) {
+            try (var redlock = dev.redlock.Redlock.connect("memory:");
+                var lease = redlock.lock("a").tryAcquire().orElseThrow()) {
+              System.out.println("locked in " + lease.getClass().getModule());
+            }
+          }
+        }
+        """;
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("-XX:TieredStopAtLevel=1");
+    command.addAll(List.of(options));
+    command.add(Files.writeString(folder.resolve("Application.java"), source).toString());
+    Path output = folder.resolve("output");
+    new ProcessBuilder(command)
         .redirectErrorStream(true)
         .redirectOutput(output.toFile())
         .start()
         .waitFor();
-
-    assertThat(Files.readString(output))
-        .contains("ConfigurationException", "add the dependency dev.redlock:redlock-testkit");
-  }
-
-  static final class Application {
-    public static void main(String[] arguments) {
-      Redlock.builder().nodes("memory:").build().close();
-    }
-
-    private Application() {}
+    return Files.readString(output);
   }
 
   private static long takeAndRelease(Redlock client) {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.util.Arrays;
 import org.luaj.vm2.LuaString;
 
-/** Conversions that keep each byte, where LuaJ's own assume UTF-8. */
+/** Conversions that keep each byte. LuaJ's own assume UTF-8. */
 final class Text {
 
   private Text() {}

@@ -161,8 +161,8 @@ final class Plan {
     add(dice, List.of(Fault.DELAY, Fault.SILENCE, Fault.CUT, Fault.CLIENT_PAUSE), dice.below(3));
     add(dice, Fault.DATA_LOSS, dice.pick(0, 0, 1, 2));
     add(dice, Fault.BAD_CLOCKS, dice.pick(0, 0, 0, 0, 1, 2));
-    if (dice.oneIn(25)) {
-      faults.add(Fault.BURST); // Seldom, because it costs as much as ten other seeds.
+    if (dice.oneIn(16)) {
+      faults.add(Fault.BURST); // Seldom, because it costs as much as several other seeds.
     }
     if (deployment != Deployment.PLAIN) {
       add(dice, deployment == Deployment.CLUSTER ? Fault.OF_A_CLUSTER : Fault.OF_SENTINEL, 3);

@@ -82,4 +82,9 @@ record Mutant(String name, String scenario, List<Edit> edits) {
     }
     return copy;
   }
+
+  @Override
+  public String toString() {
+    return name;
+  }
 }
