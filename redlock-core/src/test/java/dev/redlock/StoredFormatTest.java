@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -45,6 +46,8 @@ class StoredFormatTest {
       assertThat(node.hget(STATE, counter)).isEqualTo(raw("8000000000000002"));
       assertThat(node.get("lock:123456789"))
           .matches(".+/\\d+/[\\w-]{16}/\\w+/\\w+#8000000000000002");
+      assertThat(new String(node.hget(STATE, raw("\u00fflock:123456789")), ISO_8859_1))
+          .matches("\\d{26}" + Pattern.quote(node.get("lock:123456789")));
     }
     assertThat(node.hkeys(STATE))
         .map(field -> new String(field, ISO_8859_1))
@@ -74,7 +77,22 @@ class StoredFormatTest {
       assertThat(node.hvals(raw("lock:r\u00ffseats")).get(0)).endsWith(raw("#" + read.token()));
       assertThat(node.hget(raw("lock:s\u00ffseats"), raw("0"))).endsWith(raw("#" + permit.token()));
       assertThat(node.zrange(raw("lock:s\u00ffexpiries"), 0, -1)).containsExactly(raw("0"));
+      // The SHA-1 of "0" starts with b6.
+      assertThat(new String(node.hget(STATE, raw("\u00fflock:s\u00ffb6")), ISO_8859_1))
+          .matches("\\d{13}\u00ff0\u00fe\\d{26}.+#" + permit.token());
     }
+  }
+
+  @Test
+  void aStoredHandleNamesTheHoldThatItFrees() {
+    Redlock client = deployment.client();
+    String handle =
+        "redlock1.AAlFWENMVVNJVkUAAAAB_____wAAAAAAAAAAABtob3N0LzEvMDEyMzQ1Njc4OWFiY2RlZi8xLzAAAQADam9i";
+    node.set("lock:job", "host/1/0123456789abcdef/1/0#8000000000000002");
+
+    assertThat(client.release(handle)).isTrue();
+
+    assertThat(node.exists("lock:job")).isFalse();
   }
 
   @Test

@@ -89,8 +89,8 @@ class ContentionTest {
 
   @Test
   void callsThatDoNotWaitFindFreePermitsAtACostThatDoesNotGrowWithTheSemaphore() throws Exception {
-    double small = commandsForEachPermit(300);
-    double large = commandsForEachPermit(3000);
+    double small = bytesForEachPermit(300);
+    double large = bytesForEachPermit(3000);
 
     assertThat(large).isLessThan(2 * small);
   }
@@ -98,7 +98,7 @@ class ContentionTest {
   @Test
   @Tag("slow")
   void theLargestSemaphoreCostsNoMore() throws Exception {
-    assertThat(commandsForEachPermit(10_000)).isLessThan(2 * commandsForEachPermit(1000));
+    assertThat(bytesForEachPermit(10_000)).isLessThan(2 * bytesForEachPermit(1000));
   }
 
   @Test
@@ -219,22 +219,22 @@ class ContentionTest {
   }
 
   /** A holds half of the permits, and B tries for two fifths at once. */
-  private double commandsForEachPermit(int permits) throws Exception {
+  private double bytesForEachPermit(int permits) throws Exception {
     String name = "pool" + permits;
     DistributedLock a = deployment.client(builder(uris(3))).semaphore(name, permits);
     DistributedLock b = deployment.client(builder(uris(3))).semaphore(name, permits);
     List<Lease> leases = new ArrayList<>(acquireAtOnce(a, permits / 2));
-    long before = commands();
+    long before = replyBytes();
 
     leases.addAll(acquireAtOnce(b, permits * 2 / 5));
 
-    double commands = commands() - before;
+    double bytes = replyBytes() - before;
     assertThat(leases).extracting(Lease::slot).doesNotHaveDuplicates();
     leases.stream()
         .map(lease -> lease.releaseAsync().toCompletableFuture())
         .toList()
         .forEach(released -> assertThat(released.join()).isTrue());
-    return commands / (permits * 0.4);
+    return bytes / (permits * 0.4);
   }
 
   private static List<Lease> acquireAtOnce(DistributedLock lock, int count) {
@@ -269,6 +269,11 @@ class ContentionTest {
 
   private long commands() {
     return Long.parseLong(first.info("total_commands_processed"));
+  }
+
+  /** These grow with the number of retries, and with how much each refusal lists. */
+  private long replyBytes() {
+    return Long.parseLong(first.info("total_net_output_bytes"));
   }
 
   private long calls(String command) {

@@ -54,6 +54,11 @@ final class Observe {
     }
   }
 
+  /** The field of the state hash that records the hold of an ASCII name. */
+  static byte[] recordField(String name) {
+    return ((char) 0xFF + "lock:" + name).getBytes(ISO_8859_1);
+  }
+
   /** A helper key of an ASCII name, or with the empty name one of the node's own. */
   static byte[] helperKey(String name, String role) {
     return ("lock:" + name + (char) 0xFF + role).getBytes(ISO_8859_1);
