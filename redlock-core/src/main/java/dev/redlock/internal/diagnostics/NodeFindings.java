@@ -158,7 +158,7 @@ final class NodeFindings {
             + (rights.suffice()
                 ? ". Locks work, but waiters may have to poll, or listing fails."
                 : ", without which locks fail."),
-        "Undo any rename-command. Leave out a pattern where the user has ~* or &*, and run: ACL SETUSER "
+        "Undo any rename-command. Leave out a pattern if the user has ~* or &*, and run: ACL SETUSER "
             + String.join(
                 " ", user, "~" + rights.pattern(), "&" + rights.pattern(), Script.ACL_COMMANDS)
             + (report.uri().cluster() ? " " + Transport.CLUSTER_ACL_COMMANDS : ""));
@@ -225,7 +225,7 @@ final class NodeFindings {
       add(
           "longer-restart-wait",
           INFO,
-          "It remembers a restart wait of %s from some client, where these settings give %s. The longer one holds."
+          "It remembers a restart wait of %s from some client, but these settings give %s. The longer one holds."
               .formatted(Text.of(remembered), Text.of(own)),
           "To lower it, stop all clients and delete the field `wait` of the state hash on every node.");
     }
