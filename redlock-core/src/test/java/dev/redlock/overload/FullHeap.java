@@ -55,7 +55,10 @@ final class FullHeap {
                 public void onLost(Lease lease, LossReason reason) {}
               });
       Deployment.await().until(() -> cycles.get() > 1000);
-      for (int fills = Integer.parseInt(args[2]); fills > 0; fills--) {
+      // A fill may hit nobody, so it goes on until a caller or the client has run out of memory.
+      for (int fills = Integer.parseInt(args[2]);
+          fills > 0 || (outOfMemory.get() == 0 && application.bystander.isValid());
+          fills--) {
         fillAndFree();
         Thread.sleep(150);
       }
@@ -66,7 +69,6 @@ final class FullHeap {
       }
 
       System.out.println("Calls that ran out of memory: " + outOfMemory);
-      assertThat(outOfMemory).hasPositiveValue();
       for (DistributedLock lock : locks) {
         lock.acquire(PATIENCE).close();
       }

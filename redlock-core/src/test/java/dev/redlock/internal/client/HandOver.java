@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
@@ -59,7 +60,7 @@ final class HandOver implements LockListener, AutoCloseable {
   private final long origin = System.nanoTime();
   private final AtomicInteger leasesToldOf = new AtomicInteger();
   private final List<Result> results = new CopyOnWriteArrayList<>();
-  private volatile long jumped;
+  private final AtomicLong jumped = new AtomicLong();
   private volatile CompletableFuture<Void> processor = CompletableFuture.completedFuture(null);
   private volatile Thread caller;
   private volatile boolean callerStopped;
@@ -118,8 +119,8 @@ final class HandOver implements LockListener, AutoCloseable {
         }
         link.silenceReplies();
       }
-      case TIMEOUT -> jumped = jumped + WAIT.toNanos();
-      case PAUSE -> jumped = jumped + LEASE.toNanos();
+      case TIMEOUT -> jumped.addAndGet(WAIT.toNanos());
+      case PAUSE -> jumped.addAndGet(LEASE.toNanos());
       case LEAVE -> {
         if (blocks) {
           caller.interrupt();
@@ -199,7 +200,7 @@ final class HandOver implements LockListener, AutoCloseable {
       callerStopped = true;
       processor.join();
     }
-    return System.nanoTime() - origin + jumped;
+    return System.nanoTime() - origin + jumped.get();
   }
 
   private Lease lease() {

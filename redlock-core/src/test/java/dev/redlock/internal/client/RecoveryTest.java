@@ -194,6 +194,7 @@ class RecoveryTest {
   }
 
   /** Tries the lock with ever more stack left, starting with none. Returns the tries still due. */
+  @SuppressWarnings("InfiniteRecursion") // It ends with the stack.
   private static int lockOnTheWayUp(DistributedLock lock) {
     int due;
     try {
