@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLSyntaxErrorException;
 import java.util.Collections;
 import java.util.List;
@@ -75,6 +78,28 @@ class SchemaTest {
     database.execute("DELETE FROM checked_watermark WHERE bucket = 7");
     assertThatThrownBy(() -> guard.checkTables(dataSource))
         .hasMessageContaining("watermark rows are missing");
+  }
+
+  @Test
+  void theCheckRefusesAnotherDatabaseByName() throws SQLException {
+    DataSource oracle = posingAsOracle(DataSource.class, Database.H2.dataSource());
+
+    assertThatThrownBy(() -> new FenceGuard().checkTables(oracle))
+        .isInstanceOf(SQLFeatureNotSupportedException.class)
+        .hasMessageContainingAll("Oracle", "PostgreSQL", "single-column recipe");
+  }
+
+  private static <T> T posingAsOracle(Class<T> type, Object real) {
+    InvocationHandler handler =
+        (proxy, method, arguments) ->
+            switch (method.getName()) {
+              case "getDatabaseProductName" -> "Oracle";
+              case "getConnection", "getMetaData" ->
+                  posingAsOracle(method.getReturnType(), method.invoke(real, arguments));
+              default -> method.invoke(real, arguments);
+            };
+    return type.cast(
+        Proxy.newProxyInstance(SchemaTest.class.getClassLoader(), new Class<?>[] {type}, handler));
   }
 
   @ParameterizedTest
