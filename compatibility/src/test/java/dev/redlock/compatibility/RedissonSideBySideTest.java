@@ -32,6 +32,7 @@ import org.redisson.api.RLock;
 import org.redisson.client.codec.StringCodec;
 
 /** Runs each line of the Redisson tables in docs/migrating.md on both libraries. */
+@SuppressWarnings("LockNotBeforeTry") // Each test has a name of its own, so none is left blocked.
 class RedissonSideBySideTest {
   private static final Duration MINUTE = Duration.ofMinutes(1);
 
