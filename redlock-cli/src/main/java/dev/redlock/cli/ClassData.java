@@ -8,8 +8,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes the class-data archive that shortens later starts. Where the start script finds none, it
- * has the JVM list the classes that it loads, and names the archive in a system property.
+ * Makes the class-data archive that shortens later starts. If the start script finds none, it has
+ * the JVM list the classes that it loads, and names the archive in a system property.
  */
 final class ClassData {
   private static final @Nullable String ARCHIVE = System.getProperty("redlock.classData");
@@ -31,7 +31,8 @@ final class ClassData {
     if (ARCHIVE == null) {
       return;
     }
-    // The list under its shared name tells other runs that one is at it, or has lately failed.
+    // The list under its shared name tells other runs that one is making the archive, or has failed
+    // lately.
     File claim = new File(ARCHIVE + ".list");
     if (System.currentTimeMillis() - claim.lastModified() < RETRY_AFTER
         || !list().renameTo(claim)) {

@@ -29,7 +29,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     abbreviateSynopsis = true,
     usageHelpWidth = 100,
     footerHeading = "%nExamples:%n",
-    description = "A fenced distributed lock on a majority of independent Redis servers.",
+    description =
+        "A fenced distributed lock on Redis: one server, Sentinel, a Cluster or a quorum.",
     footer = {
       "  export REDLOCK_NODES=redis://a,redis://b,redis://c",
       "  redlock doctor",

@@ -25,7 +25,7 @@ public final class Terminal {
     ERR.println("redlock: " + String.join("\n", message.lines().map(Text::printable).toList()));
   }
 
-  /** The text in a style, where standard output is a terminal. */
+  /** The text in a style, if standard output is a terminal. */
   public static String styled(Ansi.Style style, String text) {
     return Ansi.AUTO.enabled() ? style.on() + text + Ansi.Style.reset.on() : text;
   }

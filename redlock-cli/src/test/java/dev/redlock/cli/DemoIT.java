@@ -36,7 +36,7 @@ class DemoIT {
   }
 
   @Test
-  void theDemoFailsWhereItsWorkIsNotDone() {
+  void theDemoFailsIfItsWorkIsNotDone() {
     Cli.Run demo = cli.start("demo").awaitOutput("1. Without a lock");
     demo.process()
         .descendants()

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A process that can be frozen and killed, and that never outlives this JVM, even where the JVM
- * gets {@code kill -9} while the process is frozen. Thread-safe.
+ * A process that can be frozen and killed, and that never outlives this JVM, even if the JVM gets
+ * {@code kill -9} while the process is frozen. Thread-safe.
  */
 public final class ChildProcess implements AutoCloseable {
   /** Holds the program back until the watchdog knows its id, which {@code exec} keeps. */
@@ -28,7 +28,7 @@ public final class ChildProcess implements AutoCloseable {
    * Starts the builder's command, with its environment, folder and output redirects. A program that
    * does not exist shows as exit code 127.
    *
-   * @throws IllegalArgumentException where the builder redirects the input, which must be a pipe
+   * @throws IllegalArgumentException if the builder redirects the input, which must be a pipe
    */
   public static ChildProcess start(ProcessBuilder builder) {
     if (!builder.redirectInput().equals(Redirect.PIPE)) {

@@ -6,7 +6,7 @@ import java.util.List;
 
 /**
  * One client's network: a {@link Link} to each node. The faults here take the indexes of the nodes
- * that they strike, and strike all where none is given. Thread-safe.
+ * that they strike, and strike all if none is given. Thread-safe.
  */
 public final class Links implements AutoCloseable {
   private final List<Link> links;

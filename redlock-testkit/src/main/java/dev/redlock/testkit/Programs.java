@@ -17,7 +17,7 @@ public final class Programs {
    * Returns the server that {@code REDIS_SERVER} names, or else {@code redis-server} or {@code
    * valkey-server} as {@link #find} finds them.
    *
-   * @throws IllegalStateException where there is none, with the command that installs one
+   * @throws IllegalStateException if there is none, with the command that installs one
    */
   public static Path redisServer() {
     Optional<String> chosen = variable("REDIS_SERVER");

@@ -11,7 +11,7 @@ while IFS= read -r line; do
 done
 
 for pid in $pids; do
-  # The process group too, where the process leads one. KILL also ends a stopped process.
+  # The process group too, if the process leads one. KILL also ends a stopped process.
   kill -s KILL -- "-$pid" "$pid"
 done
 

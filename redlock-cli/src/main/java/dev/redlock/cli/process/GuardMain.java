@@ -12,8 +12,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The guard: a process of its own that stops the command unless {@code redlock} keeps putting that
- * off. So the command stops in time even if {@code redlock} is killed, stopped or hung.
+ * The guard is a process of its own. It stops the command at a deadline, which {@code redlock}
+ * keeps moving. So the command stops in time even if {@code redlock} is killed, stopped or hung.
  */
 final class GuardMain extends Thread {
   /** To {@code redlock}: the guard is reading its orders. */

@@ -4,7 +4,7 @@ import dev.redlock.Lease;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Tells the guard how far each renewal has put the end off. It has a thread of its own, so that
+ * Tells the guard the new deadline after each renewal. It has a thread of its own, so that
  * searching for processes or writing to a full pipe never looks like a pause.
  */
 final class Heartbeat extends Thread implements AutoCloseable {
@@ -42,7 +42,7 @@ final class Heartbeat extends Thread implements AutoCloseable {
     guard.send(orders);
   }
 
-  /** False for good once the command must stop. */
+  /** Returns false once the command must stop, and from then on. */
   synchronized boolean beat() {
     Orders next = ordersFor(orders.pid());
     if (closed || !lease.isValid() || !guard.isOnDuty()) {
@@ -62,7 +62,7 @@ final class Heartbeat extends Thread implements AutoCloseable {
     return orders;
   }
 
-  /** Whether this process stood still for long enough to cost it the lease. */
+  /** Whether this process was paused for long enough to cost it the lease. */
   synchronized boolean missedBeats() {
     return System.nanoTime() - lastBeat > notice;
   }

@@ -19,6 +19,9 @@ import java.util.concurrent.locks.LockSupport;
 final class ProcessTree {
   private static final long POLL_INTERVAL = TimeUnit.MILLISECONDS.toNanos(10);
 
+  /** About how much processor time the system needs to end one process. */
+  private static final long EXIT_TIME = TimeUnit.MICROSECONDS.toNanos(500);
+
   /** Processes that outlive KILL by this long are reported as survivors. */
   private static final long KILL_PATIENCE = TimeUnit.SECONDS.toNanos(2);
 
@@ -112,20 +115,22 @@ final class ProcessTree {
     long start = System.nanoTime();
     long startTicks = ProcStat.ticksSinceBoot();
     Set<ProcessHandle> told = new HashSet<>();
-    // KILL takes as long to send as TERM did, which under load is long. Allow twice that.
-    long sending = 0;
-    while (killAt - 2 * sending - System.nanoTime() > 0 && !isEmptySince(start)) {
+    // A large job takes long to kill, so KILL starts early: by twice the time that sending TERM
+    // took, and by the time that its processes need to exit. A quarter of the grace always stays.
+    long earliest = start + (killAt - start) / 4;
+    long until = killAt;
+    while (until - System.nanoTime() > 0 && !isEmptySince(start)) {
       for (Member member : search.members()) {
         long before = System.nanoTime();
-        if (killAt - 2 * sending - before <= 0) {
+        if (until - before <= 0) {
           break;
         } else if (member.startTime() <= startTicks && told.add(member.handle())) {
           member.handle().destroy();
-          sending += System.nanoTime() - before;
+          until -= Math.min(2 * (System.nanoTime() - before) + EXIT_TIME, until - earliest);
         }
       }
       requestSearch();
-      pause(Math.min(POLL_INTERVAL, killAt - 2 * sending - System.nanoTime()));
+      pause(Math.min(POLL_INTERVAL, until - System.nanoTime()));
     }
     return !told.isEmpty();
   }

@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 public final class Supervisor implements AutoCloseable {
   private static final long LONGEST_TICK = TimeUnit.MILLISECONDS.toNanos(100);
 
-  /** Leftovers that end sooner are no news. */
+  /** Background processes that end sooner than this get no message. */
   private static final long QUIET_WAIT = TimeUnit.SECONDS.toNanos(1);
 
   /** How a run ended. */
@@ -26,14 +26,14 @@ public final class Supervisor implements AutoCloseable {
   /** The command ended under the lock, or a signal came before it began. */
   public record Ended(int exitCode) implements Outcome {}
 
-  /** The command was stopped, but for the survivors, or was never started. */
+  /** The command was stopped, except for the survivors, or was never started. */
   public record Stopped(Cause cause, List<ProcessHandle> survivors) implements Outcome {}
 
   /** Why a command was stopped. */
   public enum Cause {
     /** The lease was lost, or about to be. */
     LEASE_ENDING,
-    /** This process stood still, so the guard acted. */
+    /** This process was paused, so the guard acted. */
     PAUSED,
     /** Somebody killed the guard. */
     GUARD_DIED
@@ -66,7 +66,7 @@ public final class Supervisor implements AutoCloseable {
     return 128 + (signal == null ? 0 : signal.number());
   }
 
-  /** Waits until the guard stands. Called before acquiring, it costs no validity. */
+  /** Waits until the guard is ready. Call it before acquiring, so that it costs no validity. */
   public void awaitGuard() throws IOException {
     guard.awaitReady();
   }

@@ -12,7 +12,7 @@ record Fault(Kind kind, List<Integer> targets, long from, long to) {
     CLOCK("clock shifted", true),
     EVICT("losing the lock key", true),
     FAILOVER("failed over", true),
-    MOVE("moved (its slot)", true),
+    MOVE("moved with its slot", true),
     CUT("cut off", false),
     PAUSE_BEFORE_CLAIM("frozen before its transaction", false),
     PAUSE_AFTER_READ("frozen after its read", false),

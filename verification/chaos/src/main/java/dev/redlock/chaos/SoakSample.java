@@ -34,8 +34,8 @@ record SoakSample(
   }
 
   /**
-   * Empty where the soak passed. The first quarter is warm-up. The second and the last are compared
-   * by their medians, so that one busy moment is not taken for growth.
+   * Empty if the soak passed. The first quarter is warm-up. The second and the last are compared by
+   * their medians, so that one busy moment is not taken for growth.
    */
   static List<String> failures(List<SoakSample> samples) {
     int quarter = samples.size() / 4;
