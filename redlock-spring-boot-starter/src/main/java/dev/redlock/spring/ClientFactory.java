@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,13 +48,30 @@ final class ClientFactory {
       Environment environment,
       ConfigurableListableBeanFactory beans) {
     ClientFactory factory = new ClientFactory(properties, environment, beans);
-    boolean listed = OnNodesCondition.isSet(environment);
+    if (OnNodesCondition.isSet(environment)) {
+      return explained(factory::onListedNodes, "");
+    }
+    ApplicationRedisProperties named = new ApplicationRedisProperties(environment);
+    RedisServiceConnection connection = RedisServiceConnection.find(beans).orElse(null);
+    if (connection == null && !named.namesAServer()) {
+      throw new ConfigurationException(
+          "No nodes are set. Set redlock.nodes, or name the application's Redis in"
+              + " spring.data.redis.host or spring.data.redis.url. Boot's fallback to localhost is"
+              + " not used, since it would give each instance its own locks.");
+    }
+    return explained(
+        () -> factory.onApplicationRedis(named, connection),
+        "\nLocks use the Redis of "
+            + (connection == null ? "spring.data.redis.*" : "the service connection")
+            + ", because redlock.nodes is not set.");
+  }
+
+  /** Throws the one exception that {@link RedlockFailureAnalyzer} reports. */
+  private static Redlock explained(Supplier<Redlock> client, String note) {
     try {
-      return listed ? factory.onListedNodes() : factory.onApplicationRedis();
-    } catch (IllegalArgumentException e) {
-      ConfigurationException failure =
-          new ConfigurationException(
-              e.getMessage() + (listed ? "" : " (the nodes come from spring.data.redis.*)"));
+      return client.get();
+    } catch (IllegalArgumentException | ConfigurationException e) {
+      ConfigurationException failure = new ConfigurationException(e.getMessage() + note);
       failure.initCause(e);
       throw failure;
     }
@@ -67,15 +85,8 @@ final class ClientFactory {
     return build();
   }
 
-  private Redlock onApplicationRedis() {
-    ApplicationRedisProperties named = new ApplicationRedisProperties(environment);
-    RedisServiceConnection connection = RedisServiceConnection.find(beans).orElse(null);
-    if (connection == null && !named.namesAServer()) {
-      throw new ConfigurationException(
-          "No nodes are set. Set redlock.nodes, or name the application's Redis in"
-              + " spring.data.redis.host or spring.data.redis.url. Boot's fallback to localhost is"
-              + " not used, since it would give each instance its own locks.");
-    }
+  private Redlock onApplicationRedis(
+      ApplicationRedisProperties named, @Nullable RedisServiceConnection connection) {
     ApplicationRedis redis =
         connection == null ? named.read(this::bundles) : connection.read(named, this::bundles);
     builder.nodes(redis.uri());

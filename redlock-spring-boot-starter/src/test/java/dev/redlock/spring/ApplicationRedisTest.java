@@ -231,7 +231,7 @@ class ApplicationRedisTest {
           url=redis://:hunter2@ADDRESS,ADDRESS | not a host name
           host=redis://:hunter2@ADDRESS | put it in spring.data.redis.url
           host=127.0.0.1,127.0.0.1 | not a host name
-          port=0 | spring.data.redis
+          port=0 | port outside
           sentinel.nodes=ADDRESS | spring.data.redis.sentinel.master
           sentinel.master=main | spring.data.redis.sentinel.nodes
           """)
@@ -240,7 +240,7 @@ class ApplicationRedisTest {
         .run(
             context ->
                 assertThat(stackTrace(catchThrowable(() -> context.getBean(Redlock.class))))
-                    .contains("ConfigurationException", cause)
+                    .contains("ConfigurationException", cause, "redlock.nodes is not set")
                     .doesNotContain("hunter2"));
   }
 }
