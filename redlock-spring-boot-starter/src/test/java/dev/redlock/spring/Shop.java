@@ -13,7 +13,7 @@ final class Shop {
   static final String PASSWORD = "hunter2";
 
   /** The application's own Redis server, which has nothing to do with locks. */
-  static final RedisNodes CACHE = RedisNodes.start(1);
+  static final RedisNodes CACHE = RedisNodes.builder(1).untouched().start();
 
   static final Links LINKS = Fixture.NODES.newLinks();
   static final ConfigurableApplicationContext CONTEXT = start();
