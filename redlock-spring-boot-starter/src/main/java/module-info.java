@@ -24,6 +24,12 @@ module dev.redlock.spring {
   requires static spring.boot.health;
   requires static spring.integration.core;
   requires static spring.jdbc;
+  requires static spring.orm;
+  requires static jakarta.persistence;
+  requires static java.naming;
+  requires static org.hibernate.orm.core;
+  requires static org.reactivestreams;
+  requires static reactor.core;
 
   exports dev.redlock.spring;
 

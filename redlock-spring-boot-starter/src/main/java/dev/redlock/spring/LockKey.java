@@ -10,37 +10,50 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.TreeSet;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.expression.BeanFactoryResolver;
 import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.expression.TypeLocator;
 import org.springframework.expression.spel.ExpressionState;
 import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.BeanReference;
 import org.springframework.expression.spel.ast.CompoundExpression;
 import org.springframework.expression.spel.ast.Elvis;
 import org.springframework.expression.spel.ast.OpPlus;
 import org.springframework.expression.spel.ast.Projection;
 import org.springframework.expression.spel.ast.PropertyOrFieldReference;
 import org.springframework.expression.spel.ast.Selection;
+import org.springframework.expression.spel.ast.StringLiteral;
 import org.springframework.expression.spel.ast.Ternary;
+import org.springframework.expression.spel.ast.TypeReference;
 import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
+import org.springframework.expression.spel.support.StandardTypeLocator;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ObjectUtils;
 
 /** The expressions of {@link WithLock#key}. Only the annotation's text is ever parsed. */
 final class LockKey {
   private static final SpelExpressionParser PARSER = new SpelExpressionParser();
+  private static final Pattern VARIABLE = Pattern.compile("#\\w+");
 
   private final Map<String, Integer> parameters = new HashMap<>();
   private final List<SpelExpression> expressions;
   private final boolean orderMatters;
-  private final BeanFactoryResolver beans;
+  private final BeanFactory beanFactory;
+  private final TypeLocator types;
 
   /** {@code declaring} is the method that bears the annotation, whose parameter names it uses. */
   LockKey(WithLock annotation, Method declaring, BeanFactory beanFactory) {
+    this.beanFactory = beanFactory;
+    // SpEL would ask the thread's class loader, which on the common pool cannot see into a Boot
+    // jar.
+    types = new StandardTypeLocator(declaring.getDeclaringClass().getClassLoader());
     for (int i = 0; i < declaring.getParameterCount(); i++) {
       parameters.put("#p" + i, i);
       parameters.put("#a" + i, i);
@@ -60,10 +73,12 @@ final class LockKey {
       }
     }
     orderMatters = annotation.kind() != WithLock.Kind.MULTI;
-    beans = new BeanFactoryResolver(beanFactory);
   }
 
-  /** SpEL takes an unknown variable for null, which {@code ?:} or a comparison would hide. */
+  /**
+   * Finds at start-up the names that mean nothing. SpEL takes an unknown variable for null, which
+   * {@code ?:} or a comparison would hide for good.
+   */
   private void requireKnownNames(SpelNode node, boolean namesCompiledIn) {
     if (node instanceof VariableReference) {
       String variable = node.toStringAST();
@@ -75,18 +90,44 @@ final class LockKey {
                     new TreeSet<>(parameters.keySet()),
                     namesCompiledIn ? "" : "; compile with -parameters to use their names"));
       }
+    } else if (node instanceof TypeReference) {
+      var unused = node.getValue(new ExpressionState(newContext()));
+    } else if (node instanceof BeanReference) {
+      String bean = node.toStringAST().replaceAll("^@'?|'$", "");
+      if (!beanFactory.containsBean(bean)) {
+        throw new IllegalArgumentException("the key uses @" + bean + ", but there is no such bean");
+      }
+    } else if (node instanceof StringLiteral && looksLikeTemplate(node.toStringAST())) {
+      throw new IllegalArgumentException(
+          "the text %s in the key is not evaluated; join the parts with +, as in 'order-' + #id"
+              .formatted(node.toStringAST()));
     }
     for (int i = 0; i < node.getChildCount(); i++) {
       requireKnownNames(node.getChild(i), namesCompiledIn);
     }
   }
 
+  private boolean looksLikeTemplate(String text) {
+    return text.contains("${")
+        || VARIABLE
+            .matcher(text)
+            .results()
+            .map(MatchResult::group)
+            .anyMatch(parameters::containsKey);
+  }
+
+  private StandardEvaluationContext newContext() {
+    StandardEvaluationContext context = new StandardEvaluationContext();
+    context.setBeanResolver(new BeanFactoryResolver(beanFactory));
+    context.setTypeLocator(types);
+    return context;
+  }
+
   List<String> parts(@Nullable Object[] arguments) {
     if (expressions.isEmpty()) {
       return List.of();
     }
-    StandardEvaluationContext context = new StandardEvaluationContext();
-    context.setBeanResolver(beans);
+    StandardEvaluationContext context = newContext();
     parameters.forEach((name, index) -> context.setVariable(name.substring(1), arguments[index]));
     List<String> parts = new ArrayList<>();
     for (SpelExpression expression : expressions) {

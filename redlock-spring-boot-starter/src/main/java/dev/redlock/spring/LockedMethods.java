@@ -3,10 +3,13 @@ package dev.redlock.spring;
 import dev.redlock.ConfigurationException;
 import dev.redlock.Redlock;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInvocation;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
@@ -22,22 +25,23 @@ import org.springframework.util.ReflectionUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * The methods that bear {@link WithLock}, themselves or by inheritance, and the beans that they
+ * The methods that have {@link WithLock}, themselves or by inheritance, and the beans that they
  * need. All of a bean's methods are checked as the bean is made.
  */
 final class LockedMethods extends StaticMethodMatcherPointcut
     implements SmartInitializingSingleton {
   private final ConfigurableListableBeanFactory beans;
+  private final boolean fencedByDefault;
   private final SingletonSupplier<Redlock> client;
-  private final SingletonSupplier<SpringTransactions> transactions;
-  private final Map<Class<?>, Boolean> checkedTypes = new ConcurrentHashMap<>();
+  private final Map<Class<?>, List<LockedMethod>> byType = new ConcurrentHashMap<>();
   private final Map<MethodClassKey, LockedMethod> parsed = new ConcurrentHashMap<>();
+  private final Map<LockedMethod, SpringTransactions> fences = new ConcurrentHashMap<>();
 
-  LockedMethods(ConfigurableListableBeanFactory beans) {
+  LockedMethods(ConfigurableListableBeanFactory beans, boolean fencedByDefault) {
     this.beans = beans;
+    this.fencedByDefault = fencedByDefault;
     client = SingletonSupplier.of(() -> beans.getBean(Redlock.class));
-    transactions = SingletonSupplier.of(() -> beans.getBean(SpringTransactions.class));
-    setClassFilter(type -> checkedTypes.computeIfAbsent(type, this::checkAll));
+    setClassFilter(type -> !of(type).isEmpty());
   }
 
   @Override
@@ -45,13 +49,24 @@ final class LockedMethods extends StaticMethodMatcherPointcut
     return find(method, beanType).isPresent();
   }
 
-  /** A context that is shutting down hands out no beans, though its last tasks still need them. */
+  /**
+   * Finds every mistake at start-up, also in beans that are made later. It gets the beans that the
+   * methods need now, because a context that is shutting down hands out none to its last tasks.
+   */
   @Override
   public void afterSingletonsInstantiated() {
+    for (String name : beans.getBeanDefinitionNames()) {
+      if (!beans.containsSingleton(name) && !beans.getBeanDefinition(name).isAbstract()) {
+        Class<?> type = beans.getType(name, false);
+        if (type != null && !Modifier.isAbstract(type.getModifiers())) {
+          var unused = of(type);
+        }
+      }
+    }
     for (LockedMethod method : parsed.values()) {
-      client.obtain();
-      if (method.fenced()) {
-        transactions.obtain();
+      method.checkLimits(client());
+      if (method.fencing().enabled()) {
+        var unused = fence(method);
       }
     }
   }
@@ -61,21 +76,35 @@ final class LockedMethods extends StaticMethodMatcherPointcut
     return find(invocation.getMethod(), AopUtils.getTargetClass(target)).orElseThrow();
   }
 
+  List<LockedMethod> of(Class<?> beanType) {
+    return byType.computeIfAbsent(
+        ClassUtils.getUserClass(beanType),
+        type ->
+            Stream.of(ReflectionUtils.getAllDeclaredMethods(type))
+                // Kotlin copies the annotation of a suspending function to a synthetic static
+                // method.
+                .filter(method -> !method.isSynthetic())
+                .flatMap(method -> find(method, type).stream())
+                .toList());
+  }
+
   Redlock client() {
     return client.obtain();
   }
 
-  SpringTransactions transactions() {
-    return transactions.obtain();
-  }
-
-  private boolean checkAll(Class<?> beanType) {
-    boolean any = false;
-    for (Method method : ReflectionUtils.getAllDeclaredMethods(ClassUtils.getUserClass(beanType))) {
-      // Kotlin copies the annotation of a suspending function to a synthetic static method.
-      any |= !method.isSynthetic() && find(method, beanType).isPresent();
+  /** The transactions in which a fenced method claims its token. */
+  SpringTransactions fence(LockedMethod method) {
+    // Not computeIfAbsent, since making a bean can call a fenced method.
+    SpringTransactions fence = fences.get(method);
+    if (fence == null) {
+      Fences all = beans.getBeanProvider(Fences.class).getIfAvailable();
+      if (all == null) {
+        throw Fencing.impossible(method, "that needs spring-jdbc and at least one DataSource");
+      }
+      fence = all.of(method);
+      fences.put(method, fence);
     }
-    return any;
+    return fence;
   }
 
   private Optional<LockedMethod> find(Method called, Class<?> proxiedType) {
@@ -88,25 +117,20 @@ final class LockedMethods extends StaticMethodMatcherPointcut
               MergedAnnotation<WithLock> found =
                   MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY).get(WithLock.class);
               return found.isPresent()
-                  ? withItsBeans(new LockedMethod(method, beanType, found, beans))
+                  ? withClient(new LockedMethod(method, beanType, found, beans, fencedByDefault))
                   : null;
             }));
   }
 
-  private LockedMethod withItsBeans(LockedMethod method) {
-    if (!isDefined(Redlock.class)) {
-      throw new ConfigurationException(method + " needs a Redlock bean: set redlock.nodes");
-    }
-    if (method.fenced() && !isDefined(SpringTransactions.class)) {
+  private LockedMethod withClient(LockedMethod method) {
+    if (BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, Redlock.class, true, false)
+            .length
+        == 0) {
       throw new ConfigurationException(
           method
-              + " is fenced, which needs spring-jdbc with one DataSource and one transaction"
-              + " manager, or a SpringTransactions bean");
+              + " needs a Redlock bean: set redlock.nodes, or name the application's Redis in"
+              + " spring.data.redis.host or .url (Boot's fallback to localhost is not used)");
     }
     return method;
-  }
-
-  private boolean isDefined(Class<?> type) {
-    return BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, type, true, false).length > 0;
   }
 }

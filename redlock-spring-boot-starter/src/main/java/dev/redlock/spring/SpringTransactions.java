@@ -1,9 +1,13 @@
 package dev.redlock.spring;
 
 import dev.redlock.Lease;
+import dev.redlock.LockTimeoutException;
 import dev.redlock.jdbc.FenceGuard;
+import dev.redlock.jdbc.FenceTimeoutException;
 import dev.redlock.jdbc.TransactionRunner;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -11,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceUtils;
@@ -28,15 +33,18 @@ import org.springframework.transaction.support.TransactionTemplate;
  * TransactionRunner)}, and whatever a job writes through Spring commits with its outcome.
  */
 public final class SpringTransactions implements TransactionRunner {
+  private final PlatformTransactionManager manager;
   private final DataSource dataSource;
   private final FenceGuard guard;
   private final JdbcTemplate jdbc;
   private final TransactionTemplate newTransaction;
   private final ThreadLocal<List<OpenClaim>> suspended = ThreadLocal.withInitial(ArrayList::new);
+  private volatile boolean hasClaimed;
 
   /** Makes one for a manager whose transactions run on {@code dataSource}. */
   public SpringTransactions(
       PlatformTransactionManager manager, DataSource dataSource, FenceGuard guard) {
+    this.manager = manager;
     this.dataSource = dataSource;
     this.guard = guard;
     jdbc = new JdbcTemplate(dataSource);
@@ -47,10 +55,20 @@ public final class SpringTransactions implements TransactionRunner {
   /**
    * {@link FenceGuard#claim} in the current transaction. Call it before the first read.
    *
-   * @throws dev.redlock.jdbc.StaleTokenException where a later holder has claimed the lock
+   * @throws dev.redlock.jdbc.StaleTokenException if a later holder has claimed the lock
+   * @throws LockTimeoutException if an earlier holder's transaction stays open for 10 s
    * @throws IllegalTransactionStateException without a transaction that can write
    */
   public void claim(Lease lease) {
+    claim(lease, connection -> guard.claim(connection, lease));
+  }
+
+  /** {@link #claim(Lease)} with another limit on the wait for an earlier holder's transaction. */
+  public void claim(Lease lease, Duration wait) {
+    claim(lease, connection -> guard.claim(connection, lease, wait));
+  }
+
+  private void claim(Lease lease, Claim statement) {
     requireTransaction();
     if (TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
       throw new IllegalTransactionStateException(
@@ -61,11 +79,12 @@ public final class SpringTransactions implements TransactionRunner {
     if (suspended.get().stream().anyMatch(claim -> claim.standsFor(lease))) {
       return;
     }
-    inCurrentTransaction(
-        connection -> {
-          guard.claim(connection, lease);
-          return true;
-        });
+    hasClaimed = true;
+    try {
+      statement.run(DataSourceUtils.getConnection(dataSource));
+    } catch (SQLException e) {
+      throw translated(e);
+    }
     TransactionSynchronizationManager.registerSynchronization(new OpenClaim(lease));
   }
 
@@ -82,7 +101,7 @@ public final class SpringTransactions implements TransactionRunner {
   }
 
   @Override
-  @SuppressWarnings({"NullAway", "UnusedException"}) // Null only where the work returns null.
+  @SuppressWarnings({"NullAway", "UnusedException"}) // Null only if the work returns null.
   public <T extends @Nullable Object> T inTransaction(Work<T> work) throws SQLException {
     try {
       return newTransaction.execute(
@@ -99,6 +118,43 @@ public final class SpringTransactions implements TransactionRunner {
     }
   }
 
+  /** See {@link FenceGuard#prepare}. In an open transaction it would need a second connection. */
+  void prepare(Lease lease, Duration wait) {
+    try {
+      if (!TransactionSynchronizationManager.isActualTransactionActive()) {
+        guard.prepare(dataSource, lease, wait);
+      }
+    } catch (SQLException e) {
+      throw translated(e);
+    }
+  }
+
+  private RuntimeException translated(SQLException e) {
+    if (e instanceof FenceTimeoutException) {
+      LockTimeoutException timeout = new LockTimeoutException(String.valueOf(e.getMessage()));
+      timeout.initCause(e);
+      return timeout;
+    }
+    RuntimeException known = jdbc.getExceptionTranslator().translate("Fencing", null, e);
+    return known != null ? known : new UncategorizedSQLException("Fencing", null, e);
+  }
+
+  PlatformTransactionManager manager() {
+    return manager;
+  }
+
+  DataSource dataSource() {
+    return dataSource;
+  }
+
+  FenceGuard guard() {
+    return guard;
+  }
+
+  boolean hasClaimed() {
+    return hasClaimed;
+  }
+
   private void requireTransaction() {
     if (!TransactionSynchronizationManager.isActualTransactionActive()
         || !TransactionSynchronizationManager.hasResource(dataSource)) {
@@ -106,6 +162,10 @@ public final class SpringTransactions implements TransactionRunner {
           "No transaction is open on the data source that has Redlock's tables, so nothing would be"
               + " protected. Add @Transactional to the method");
     }
+  }
+
+  private interface Claim {
+    void run(Connection connection) throws SQLException;
   }
 
   private static final class WorkFailed extends RuntimeException {
@@ -144,6 +204,7 @@ public final class SpringTransactions implements TransactionRunner {
       suspended.get().remove(this);
     }
 
+    // Spring calls these two from 6.2 on.
     @Override
     public void savepoint(Object savepoint) {
       laterSavepoints.add(savepoint);

@@ -19,13 +19,17 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  */
 final class Transactions implements BeanPostProcessor, TransactionExecutionListener {
 
+  static boolean isOpen() {
+    return TransactionSynchronizationManager.isActualTransactionActive()
+        && TransactionSynchronizationManager.isSynchronizationActive();
+  }
+
   /**
-   * Where the caller has a transaction, enters the lock once more and leaves when that has ended.
+   * If the caller has a transaction, enters the lock once more and leaves when that has ended.
    * Otherwise the next holder would read what this one has yet to commit.
    */
   static void holdToTheEnd(Lease lease) {
-    if (!TransactionSynchronizationManager.isActualTransactionActive()
-        || !TransactionSynchronizationManager.isSynchronizationActive()) {
+    if (!isOpen()) {
       return;
     }
     Runnable leave = Scope.keepOnThread(lease);

@@ -5,33 +5,39 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
+import org.springframework.aot.hint.annotation.Reflective;
 
 /**
  * Runs a bean's method under a distributed lock.
  *
  * <pre>
  * &#64;WithLock(name = "stock", key = "#sku", waitTime = "5s")
+ * &#64;Transactional
  * public void sell(String sku) { ... }
  * </pre>
  *
- * <p>The lock is held until the method has returned, a returned {@link
- * java.util.concurrent.CompletionStage} has completed, and the caller's transaction has ended. It
- * is reentrant, and {@link CurrentLease} gives its lease. Where the lease is lost, no transaction
- * under it commits and the call ends in {@link dev.redlock.LeaseLostException}.
+ * <p>The lock is held until the method has returned and the caller's transaction has ended. If the
+ * method returns a future, a {@code Mono} or a {@code Flux}, the lock is held until that has ended
+ * too. The lock is reentrant, and {@link CurrentLease} gives its lease. If the lease is lost, no
+ * transaction under it commits and the call ends in {@link dev.redlock.LeaseLostException}.
  *
- * <p>Like {@code @Transactional} it works through a proxy, so a call on {@code this} takes no lock.
- * A method that cannot be protected, such as a private one or one that returns a {@code Mono},
- * fails at start-up.
+ * <p>Like {@code @Transactional}, it works through a proxy, so a call on {@code this} takes no
+ * lock. If no proxy can reach the method, for example because it is private or is a
+ * {@code @PostConstruct} method, the application fails to start.
  *
  * <p>Times are written as in Boot's properties ({@code 500ms}, {@code 5s}, {@code PT1M}), always
  * with a unit. The name and the times may hold <code>${placeholders}</code>.
  */
 @Documented
+@Reflective
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 public @interface WithLock {
 
-  /** The lock's name, or its first part where there is a {@link #key}. */
+  /**
+   * The lock's name, or its first part if there is a {@link #key}. It is plain text, and a name
+   * that looks like a template is refused.
+   */
   String name();
 
   /**
@@ -44,8 +50,15 @@ public @interface WithLock {
   /** How long to wait for a busy lock. The default is 30 s, or no wait with {@link OnBusy#SKIP}. */
   String waitTime() default "";
 
-  /** What happens where the lock stays busy. A missing quorum always throws. */
+  /** What happens if the lock stays busy. A missing quorum always throws. */
   OnBusy onBusy() default OnBusy.THROW;
+
+  /**
+   * The name of a method of the same bean that runs, without the lock, if the lock stays busy. The
+   * call returns its result. It takes the same parameters as this method, or none, and may take the
+   * {@link dev.redlock.LockTimeoutException} after them.
+   */
+  String fallback() default "";
 
   /** The kind of lock. */
   Kind kind() default Kind.MUTEX;
@@ -59,17 +72,32 @@ public @interface WithLock {
   /** See {@link dev.redlock.DistributedLock#holdAtLeast}. The default is none. */
   String holdAtLeast() default "";
 
-  /**
-   * Claims the lease's token in the database before the method runs, so that a holder who was
-   * paused past its lease cannot commit over a later one. The method must run in a transaction.
-   */
-  boolean fenced() default false;
+  /** See {@link dev.redlock.DistributedLock#holdFor}. The default is no fixed term. */
+  String holdFor() default "";
 
-  /** What happens where the lock stays busy. */
+  /**
+   * Whether to claim the lease's token in the database before the method runs, so that a holder
+   * that was paused past its lease cannot commit over a later one.
+   *
+   * <p>If you leave this out, a writable {@code @Transactional} method is fenced, unless the
+   * property {@code redlock.fenced} is false, and any other method is not. If you write {@code
+   * fenced = true}, the method is always fenced and must be called in a writable transaction.
+   */
+  boolean fenced() default true;
+
+  /**
+   * Whether to keep what was read before the lock from being served under it. Entities that the
+   * caller has loaded are brought up to date, MyBatis's session cache is cleared, and a transaction
+   * with an older snapshot is refused. Set it to false if the lock protects nothing in the
+   * database.
+   */
+  boolean freshReads() default true;
+
+  /** What happens if the lock stays busy. */
   enum OnBusy {
-    /** The call ends in {@link dev.redlock.LockTimeoutException}. */
+    /** The call ends in {@link dev.redlock.LockTimeoutException}, unless it has a fallback. */
     THROW,
-    /** The method does not run. The call gives null, an empty Optional or a future of null. */
+    /** The method does not run. The call gives null or an empty result, or the fallback's. */
     SKIP
   }
 

@@ -9,11 +9,13 @@ import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.Ordered;
+import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
 
 /**
@@ -35,8 +37,10 @@ public final class WithLockAutoConfiguration {
 
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-  static LockedMethods redlockLockedMethods(ConfigurableListableBeanFactory beans) {
-    return new LockedMethods(beans);
+  static LockedMethods redlockLockedMethods(
+      ConfigurableListableBeanFactory beans, Environment environment) {
+    return new LockedMethods(
+        beans, Binder.get(environment).bind("redlock.fenced", Boolean.class).orElse(true));
   }
 
   @Bean
@@ -47,16 +51,27 @@ public final class WithLockAutoConfiguration {
 
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-  static Advisor redlockFenceAdvisor(LockedMethods methods) {
-    return advisor(
-        methods,
-        Ordered.LOWEST_PRECEDENCE,
-        invocation -> {
-          if (methods.of(invocation).fenced()) {
-            methods.transactions().claim(CurrentLease.get());
-          }
-          return invocation.proceed();
-        });
+  static Advisor redlockFenceAdvisor(LockedMethods methods, ConfigurableListableBeanFactory beans) {
+    return advisor(methods, Ordered.LOWEST_PRECEDENCE, new FenceInterceptor(methods, beans));
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static AdviceOrder redlockAdviceOrder(LockedMethods methods) {
+    return new AdviceOrder(methods);
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static UnreachableMethods redlockReachCheck(
+      ConfigurableListableBeanFactory beans, LockedMethods methods) {
+    return new UnreachableMethods(beans, methods);
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static FreshReads redlockFreshReads() {
+    return new FreshReads();
   }
 
   @Bean

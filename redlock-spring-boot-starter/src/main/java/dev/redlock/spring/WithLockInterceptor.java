@@ -1,7 +1,6 @@
 package dev.redlock.spring;
 
 import dev.redlock.DistributedLock;
-import dev.redlock.Lease;
 import dev.redlock.LockTimeoutException;
 import dev.redlock.RedlockException;
 import java.util.List;
@@ -25,16 +24,17 @@ final class WithLockInterceptor implements MethodInterceptor {
   @Override
   public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
     LockedMethod method = methods.of(invocation);
-    Call call = new Call(method);
+
     DistributedLock lock = method.lock(methods.client(), method.names(invocation.getArguments()));
+    LockedCall call = new LockedCall(methods, method, lock, invocation);
     if (method.resultKind() != ResultKind.VALUE) {
       return new AsyncCall(invocation, lock, method.waitTime(), call).run(method.resultKind());
     }
     try {
-      return call.lockAndRun(lock, invocation);
+      return lockAndRun(lock, method, call, invocation);
     } catch (LockTimeoutException | InterruptedException e) {
       // The method's own exception, perhaps from another lock, must not turn into a skip.
-      if (call.started) {
+      if (call.hasStarted()) {
         throw e;
       }
       if (e instanceof LockTimeoutException busy) {
@@ -52,69 +52,46 @@ final class WithLockInterceptor implements MethodInterceptor {
     return List.of(invocation.getMethod().getExceptionTypes()).contains(InterruptedException.class);
   }
 
-  private static final class Call implements AsyncCall.Steps {
-    private final LockedMethod method;
-    private boolean started;
+  private static @Nullable Object lockAndRun(
+      DistributedLock lock, LockedMethod method, LockedCall call, MethodInvocation invocation)
+      throws InterruptedException {
+    DistributedLock.Body<Optional<Object>, RuntimeException> body =
+        lease -> {
+          try {
+            return Optional.ofNullable(finished(call.proceed(lease, invocation)));
+          } catch (Throwable failure) {
+            throw AsyncCall.<RuntimeException>undeclared(failure);
+          }
+        };
+    return lock.withLock(method.waitTime(), body).orElse(null);
+  }
 
-    Call(LockedMethod method) {
-      this.method = method;
+  /** Waits for a future that cannot take the lease with it, because a thread owns the lease. */
+  private static @Nullable Object finished(@Nullable Object result) {
+    if (result instanceof CompletionStage<?> stage) {
+      stage.handle((value, failure) -> true).toCompletableFuture().join();
+    } else if (result instanceof Future<?> future) {
+      awaitUninterruptibly(future);
+    } else if (result != null) {
+      ResultKind.requireEager(result.getClass());
     }
+    return result;
+  }
 
-    @Nullable Object lockAndRun(DistributedLock lock, MethodInvocation invocation)
-        throws InterruptedException {
-      DistributedLock.Body<Optional<Object>, RuntimeException> body =
-          lease -> {
-            started = true;
-            try {
-              return Optional.ofNullable(finished(proceed(lease, invocation)));
-            } catch (Throwable failure) {
-              throw AsyncCall.<RuntimeException>undeclared(failure);
-            }
-          };
-      return lock.withLock(method.waitTime(), body).orElse(null);
-    }
-
-    @Override
-    public @Nullable Object proceed(Lease lease, MethodInvocation invocation) throws Throwable {
-      Transactions.holdToTheEnd(lease);
-      return CurrentLease.proceedUnder(lease, invocation);
-    }
-
-    @Override
-    public @Nullable Object onBusy(LockTimeoutException busy, MethodInvocation invocation) {
-      if (!method.skips()) {
-        throw busy;
+  /** An interrupt does not stop the work, so it must not end the hold. */
+  private static void awaitUninterruptibly(Future<?> future) {
+    boolean interrupted = false;
+    while (!future.isDone()) {
+      try {
+        future.get();
+      } catch (InterruptedException e) {
+        interrupted = true;
+      } catch (ExecutionException | CancellationException e) {
+        break; // The caller finds the failure in the future.
       }
-      return method.skippedResult();
     }
-
-    /** Waits for a future that cannot take the lease with it, because a thread owns the lease. */
-    private static @Nullable Object finished(@Nullable Object result) {
-      if (result instanceof CompletionStage<?> stage) {
-        stage.handle((value, failure) -> true).toCompletableFuture().join();
-      } else if (result instanceof Future<?> future) {
-        awaitUninterruptibly(future);
-      } else if (result != null) {
-        ResultKind.requireEager(result.getClass());
-      }
-      return result;
-    }
-
-    /** An interrupt does not stop the work, so it must not end the hold. */
-    private static void awaitUninterruptibly(Future<?> future) {
-      boolean interrupted = false;
-      while (!future.isDone()) {
-        try {
-          future.get();
-        } catch (InterruptedException e) {
-          interrupted = true;
-        } catch (ExecutionException | CancellationException e) {
-          break; // The caller finds the failure in the future.
-        }
-      }
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
     }
   }
 }

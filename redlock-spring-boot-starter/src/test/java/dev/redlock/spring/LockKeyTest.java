@@ -24,6 +24,12 @@ class LockKeyTest {
     }
   }
 
+  public static class Skus {
+    public static String normal(String sku) {
+      return sku.strip();
+    }
+  }
+
   static class Keys {
     @WithLock(name = "k", key = "#value")
     String plain(Object value) {
@@ -52,6 +58,11 @@ class LockKeyTest {
       return name();
     }
 
+    @WithLock(name = "k", key = "T(dev.redlock.spring.LockKeyTest.Skus).normal(#sku)")
+    String typed(String sku) {
+      return name();
+    }
+
     private static String name() {
       return CurrentLease.get().names().get(0);
     }
@@ -77,6 +88,20 @@ class LockKeyTest {
           assertThat(keys.branching(null, null, null)).isEqualTo("k:none");
           assertThat(keys.branching("1", "2", null)).isEqualTo("k:a12");
         });
+  }
+
+  /** In an executable jar, that is what the common pool's threads are like. */
+  @Test
+  void aTypeIsFoundOnAThreadWhoseClassLoaderCannotSeeTheApplication() {
+    withKeys(
+        keys ->
+            Fixture.inBackground(
+                    () -> {
+                      Thread.currentThread()
+                          .setContextClassLoader(ClassLoader.getPlatformClassLoader());
+                      assertThat(keys.typed(" a ")).isEqualTo("k:a");
+                    })
+                .join());
   }
 
   @Test

@@ -18,6 +18,7 @@ import dev.redlock.spring.WithLock.Kind;
 import dev.redlock.spring.WithLock.OnBusy;
 import dev.redlock.testkit.Links;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -43,6 +44,11 @@ class WithLockTest {
 
     @WithLock(name = "patient")
     void patient() {}
+
+    @WithLock(name = "term", holdFor = "1h")
+    Duration term() {
+      return RIVAL.inspect("term").holders().get(0).timeLeft().orElseThrow();
+    }
 
     @WithLock(name = "brief", holdAtMost = "300ms")
     void brief(Runnable body) {
@@ -157,6 +163,34 @@ class WithLockTest {
                     .isInstanceOf(QuorumUnavailableException.class);
               });
     }
+  }
+
+  @Test
+  void afterAFewSecondsWithoutAQuorumCallsFailAtOnce() {
+    try (Links links = Fixture.NODES.newLinks()) {
+      application
+          .withPropertyValues(Fixture.properties(links.uris()))
+          .run(
+              context -> {
+                Store store = context.getBean(Store.class);
+                links.cut(0, 1);
+                // Each call may wait for 30 s, and one after the other they must not add up.
+                long start = System.nanoTime();
+                for (int i = 0; i < 20; i++) {
+                  assertThatThrownBy(store::patient).isInstanceOf(QuorumUnavailableException.class);
+                }
+                assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(PATIENCE);
+              });
+    }
+  }
+
+  @Test
+  void aFixedTermIsTakenOnTheNodesAndEndsWithTheCall() {
+    application.run(
+        context -> {
+          assertThat(context.getBean(Store.class).term()).isGreaterThan(Duration.ofMinutes(50));
+          assertThat(isHeld("term")).isFalse();
+        });
   }
 
   @Test

@@ -19,7 +19,7 @@ public class Stock {
     items.findById(id).orElseThrow().amount += amount;
   }
 
-  @WithLock(name = "item", key = "#id")
+  @WithLock(name = "item", key = "#id", fenced = false)
   @Transactional
   public void add(String id, int amount, Runnable afterwards) {
     addUnlocked(id, amount);

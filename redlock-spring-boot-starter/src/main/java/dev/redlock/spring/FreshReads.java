@@ -1,0 +1,84 @@
+package dev.redlock.spring;
+
+import dev.redlock.Lease;
+import java.util.List;
+import java.util.Objects;
+import javax.sql.DataSource;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Makes sure that nothing which was read before a lock is served under it. Spring binds sessions
+ * and connections to the thread, so this finds them for every data source and persistence unit.
+ */
+final class FreshReads implements BeanPostProcessor {
+  static final String MYBATIS_HOLDER = "org.mybatis.spring.SqlSessionHolder";
+
+  private static final boolean JDBC = isPresent("org.springframework.jdbc.core.JdbcTemplate");
+  private static final boolean JPA =
+      isPresent("org.springframework.orm.jpa.EntityManagerHolder")
+          && isPresent("jakarta.persistence.EntityManager");
+
+  @Override
+  public Object postProcessBeforeInitialization(Object bean, String name) {
+    if (JPA) {
+      PersistenceContexts.bypassSharedCacheUnderLocks(bean);
+    }
+    return bean;
+  }
+
+  static boolean isPresent(String className) {
+    return ClassUtils.isPresent(className, FreshReads.class.getClassLoader());
+  }
+
+  /** The resources of this type that Spring has bound to the thread. */
+  static <T> List<T> bound(Class<T> type) {
+    return TransactionSynchronizationManager.getResourceMap().values().stream()
+        .filter(type::isInstance)
+        .map(type::cast)
+        .toList();
+  }
+
+  /** The thread is about to wait for a lock, and must not keep a connection that it can spare. */
+  static void beforeWaiting(LockedMethod method) {
+    if (JPA) {
+      PersistenceContexts.beforeWaiting(method);
+    }
+  }
+
+  /** The thread has just got a new lease, perhaps inside a transaction that has already read. */
+  static void acquired(Lease lease) {
+    if (JDBC) {
+      Snapshots.noteOpenTransactions(lease);
+    }
+  }
+
+  /**
+   * Runs the method on fresh data, or fails before it starts.
+   *
+   * @param fenced the data source on which a claim has already proved the snapshot to be fresh
+   */
+  static @Nullable Object proceed(
+      MethodInvocation invocation, LockedMethod method, Lease lease, @Nullable DataSource fenced)
+      throws Throwable {
+    if (JDBC) {
+      Snapshots.requireNoneOlderThan(lease, fenced, method);
+    }
+    for (Object resource : bound(Object.class)) {
+      if (resource.getClass().getName().equals(MYBATIS_HOLDER)) {
+        call(call(resource, "getSqlSession"), "clearCache");
+      }
+    }
+    return JPA ? PersistenceContexts.proceedFresh(invocation, method) : invocation.proceed();
+  }
+
+  /** Two calls are not worth a dependency on MyBatis. */
+  private static @Nullable Object call(@Nullable Object target, String name) {
+    Class<?> type = Objects.requireNonNull(target).getClass();
+    return ReflectionUtils.invokeMethod(ClassUtils.getMethod(type, name), target);
+  }
+}
