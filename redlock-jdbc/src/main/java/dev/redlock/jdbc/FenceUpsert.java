@@ -199,17 +199,19 @@ final class FenceUpsert {
   }
 
   /**
-   * H2 has no shared locks, and an exclusive lock would stop other names if we kept it. The new row
-   * is already inserted, so any pruning of the old row has committed, and a short lock is enough.
+   * The new row is already inserted, so any pruning of the old row has committed, and the latest
+   * watermark is enough. A transaction with a snapshot needs a lock to notice that it is old. H2
+   * has no shared locks, so that lock is given back at once, or it would stop other names.
    */
   private long watermarkOnH2() throws SQLException {
+    String select = "SELECT token FROM redlock_watermark WHERE bucket = ?";
+    // Avoid the rollback if we can. After it, H2 never times out a wait for this transaction.
+    if (connection.getTransactionIsolation() == Connection.TRANSACTION_READ_COMMITTED) {
+      return only(sql.query(connection, row -> row.getLong(1), select, bucket));
+    }
     Savepoint unlocked = connection.setSavepoint();
     List<Long> watermark =
-        sql.query(
-            connection,
-            row -> row.getLong(1),
-            "SELECT token FROM redlock_watermark WHERE bucket = ? FOR UPDATE",
-            bucket);
+        sql.query(connection, row -> row.getLong(1), select + " FOR UPDATE", bucket);
     connection.rollback(unlocked);
     return only(watermark);
   }

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.redlock.Lease;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,6 +74,39 @@ class FrozenHolderTest {
     try (Connection connection = Database.H2.begin()) {
       new FenceGuard().claim(connection, writer(1L << 52, "limit"), Duration.ofSeconds(2));
       assertThat(TimeLimit.onH2(SQL, connection)).isEqualTo(30_000);
+    }
+  }
+
+  @Test
+  void onH2AWaitForTheDataOfAHolderThatClaimedANewNameStillTimesOut() throws SQLException {
+    Database.H2.execute("CREATE TABLE contended AS SELECT 0 AS units");
+    String update = "UPDATE contended SET units = units + 1";
+    try (Connection waiter = Database.H2.begin();
+        TimeLimit limit = new TimeLimit(SQL, waiter, Duration.ofSeconds(1));
+        Connection frozen = Database.H2.begin()) {
+      new FenceGuard().claim(frozen, writer(1L << 52, "contended"));
+      SQL.update(frozen, update);
+
+      assertThat(threads.submit(() -> limit.sql().update(waiter, update)))
+          .failsWithin(20, SECONDS)
+          .withThrowableThat()
+          .withCauseInstanceOf(SQLTimeoutException.class);
+    }
+  }
+
+  @Test
+  void onH2ASuccessorGivesUpEvenIfTheHolderRolledBackToASavepoint() throws SQLException {
+    Schema.create(Database.H2.dataSource(), guard.tablePrefix());
+    claim(Database.H2, writer(1, "savepoint"));
+    try (Connection frozen = Database.H2.begin()) {
+      guard.claim(frozen, writer(10, "savepoint"));
+      frozen.rollback(frozen.setSavepoint());
+
+      assertThat(
+              threads.submit(
+                  () -> catchThrowable(() -> claim(Database.H2, writer(20, "savepoint")))))
+          .succeedsWithin(20, SECONDS)
+          .isInstanceOf(FenceTimeoutException.class);
     }
   }
 
