@@ -6,7 +6,6 @@ import dev.redlock.benchmarks.Workload.Flavour;
 import dev.redlock.benchmarks.Workload.Network;
 import dev.redlock.benchmarks.subjects.Endpoints;
 import dev.redlock.benchmarks.subjects.Subject;
-import dev.redlock.benchmarks.subjects.Usage;
 import dev.redlock.jdbc.Schema;
 import dev.redlock.testkit.Certificates;
 import dev.redlock.testkit.ChildProcess;
@@ -121,7 +120,7 @@ final class Servers implements AutoCloseable {
     return new Endpoints(
         all.subList(0, Math.min(all.size(), network.nodes())),
         authority(network.flavour()),
-        workload.usage().api() == Usage.Api.JDBC ? database() : "");
+        workload.usage().api().needsDatabase() ? database() : "");
   }
 
   /** The servers that no other subject uses. */

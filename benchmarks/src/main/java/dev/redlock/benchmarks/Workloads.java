@@ -95,6 +95,9 @@ final class Workloads {
         new Network(1, Flavour.EVICTING, Fault.NONE),
         Api.BLOCKING);
     addFeature(rows, "futures", "Futures", Network.ONE, Api.ASYNC);
+    addFeature(rows, "reactor", "Reactor", Network.ONE, Api.REACTOR);
+    addFeature(rows, "coroutines", "Coroutines", Network.ONE, Api.COROUTINES);
+    addFeature(rows, "fenced", "A fenced transaction in Spring", Network.ONE, Api.FENCED);
     return rows;
   }
 
@@ -119,7 +122,7 @@ final class Workloads {
     all.add(wide("far-64", Network.five(Fault.FAR), MANY, Usage.MUTEX, AT_ONCE));
     for (Kind kind : Kind.values()) {
       for (Api api : Api.values()) {
-        if (api != Api.SHEDLOCK || kind == Kind.MUTEX) {
+        if ((api != Api.SHEDLOCK && api != Api.FENCED) || kind == Kind.MUTEX) {
           addKind(all, new Usage(kind, api, kind == Kind.MULTI ? 2 : 1));
         }
       }

@@ -4,6 +4,7 @@ import dev.redlock.DistributedLock;
 import dev.redlock.Lease;
 import dev.redlock.Redlock;
 import dev.redlock.jdbc.FenceGuard;
+import dev.redlock.reactor.ReactorLocks;
 import dev.redlock.shedlock.RedlockLockProvider;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -16,6 +17,7 @@ import net.javacrumbs.shedlock.core.LockConfiguration;
 import net.javacrumbs.shedlock.core.LockProvider;
 import net.javacrumbs.shedlock.core.SimpleLock;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
 /** Redlock for Java, with every default on. */
 final class OurClient implements Client {
@@ -24,6 +26,7 @@ final class OurClient implements Client {
   private final Redlock redlock;
   private final String database;
   private @Nullable AnnotatedService service;
+  private @Nullable TransactionalService transactional;
 
   OurClient(Endpoints endpoints) {
     redlock = endpoints.builder().build();
@@ -31,7 +34,8 @@ final class OurClient implements Client {
   }
 
   @Override
-  public Cycle prepare(Usage usage, List<String> names) throws SQLException {
+  public Cycle prepare(Usage usage, List<String> names)
+      throws SQLException, ClassNotFoundException {
     DistributedLock lock = lock(usage.kind(), names);
     return switch (usage.api()) {
       case BLOCKING ->
@@ -49,6 +53,13 @@ final class OurClient implements Client {
                         return lease.releaseAsync();
                       })
                   .join();
+      case REACTOR ->
+          section ->
+              ReactorLocks.withLock(
+                      lock, WAIT, lease -> Mono.fromRunnable(() -> section.run(lease.token())))
+                  .block();
+      case COROUTINES -> new CoroutineCycle(lock);
+      case FENCED -> fenced(names.get(0));
       case LOCK -> Cycle.of(lock.asJavaLock());
       case WITHLOCK ->
           section ->
@@ -89,6 +100,14 @@ final class OurClient implements Client {
       case SEMAPHORE -> section -> proxy.semaphore(name, section);
       case MULTI -> section -> proxy.multi(names, section);
     };
+  }
+
+  private Cycle fenced(String name) {
+    if (transactional == null) {
+      transactional = TransactionalService.on(redlock, database);
+    }
+    TransactionalService proxy = transactional;
+    return section -> proxy.run(name, section);
   }
 
   /** ShedLock never waits, so a task that finds the lock busy tries again a millisecond later. */

@@ -24,10 +24,17 @@ public record Usage(Kind kind, Api api, int names) {
   public enum Api {
     BLOCKING,
     ASYNC,
+    REACTOR,
+    COROUTINES,
     LOCK,
     WITHLOCK,
     SPRING,
     SHEDLOCK,
-    JDBC
+    JDBC,
+    FENCED;
+
+    public boolean needsDatabase() {
+      return this == JDBC || this == FENCED;
+    }
   }
 }

@@ -7,6 +7,7 @@ import dev.redlock.internal.protocol.Reply;
 import dev.redlock.internal.protocol.Round;
 import dev.redlock.internal.protocol.Times;
 import dev.redlock.internal.script.Batch;
+import dev.redlock.internal.script.EncodedOp;
 import dev.redlock.internal.script.Response;
 import dev.redlock.internal.script.ServerError;
 import java.util.ArrayList;
@@ -99,13 +100,13 @@ final class NodeCheck {
 
   /** Makes the batch of these rounds, with all that this check has to tell and to ask the node. */
   Batch batchOf(List<Round> rounds, boolean probe, boolean withSource, long now) {
-    List<Op> ops = new ArrayList<>(rounds.size());
+    List<EncodedOp> ops = new ArrayList<>(rounds.size());
     // An identity is given out once, since a stale one would start the wait anew.
     String adopt = toAdopt;
     toAdopt = "";
     boolean checked = probe || !adopt.isEmpty();
     for (Round round : rounds) {
-      ops.add(round.op());
+      ops.add(round.encoded(EncodedOp.class, EncodedOp::new));
       checked |= round.op().isVote();
     }
     checkAt = checked ? now + HEARTBEAT : checkAt;

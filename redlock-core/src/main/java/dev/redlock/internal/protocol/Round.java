@@ -2,6 +2,7 @@ package dev.redlock.internal.protocol;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ public final class Round {
   private final Predicate<Round> judge;
   private int pending; // a bit for each node
   private boolean decided;
+  private @Nullable Object encoding;
 
   /** A round of no owner. {@code judge} sees it after each reply, until it returns true. */
   Round(List<? extends Node> nodes, Op op, Predicate<Round> judge) {
@@ -54,6 +56,14 @@ public final class Round {
   /** What the nodes are asked. */
   public Op op() {
     return op;
+  }
+
+  /** The operation as {@code encoder} makes it, which runs once for all nodes. */
+  public <T> T encoded(Class<T> type, Function<Op, T> encoder) {
+    if (encoding == null) {
+      encoding = encoder.apply(op);
+    }
+    return type.cast(encoding);
   }
 
   /** Whether the owner has let go, so that the operation must not land behind its release. */

@@ -19,13 +19,14 @@ import java.util.List;
  * @param sweep whether the node also deletes some expired records
  */
 public record Batch(
-    List<Op> ops,
+    List<EncodedOp> encodedOps,
     long restartWaitMillis,
     String adopt,
     boolean checked,
     boolean withSource,
     boolean sweep) {
 
+  private static final byte[] KEY_COUNT_TO_COME = {};
   private static final byte[] EVAL = bytes("EVAL");
   private static final byte[] EVALSHA = bytes("EVALSHA");
   private static final List<byte[]> INFO_REPLICATION = List.of(bytes("INFO"), bytes("replication"));
@@ -33,7 +34,18 @@ public record Batch(
   /** A batch without a sweep. */
   public Batch(
       List<Op> ops, long restartWaitMillis, String adopt, boolean checked, boolean withSource) {
-    this(ops, restartWaitMillis, adopt, checked, withSource, false);
+    this(
+        ops.stream().map(EncodedOp::new).toList(),
+        restartWaitMillis,
+        adopt,
+        checked,
+        withSource,
+        false);
+  }
+
+  /** What the node is asked. */
+  public List<Op> ops() {
+    return encodedOps.stream().map(EncodedOp::op).toList();
   }
 
   /**
@@ -41,52 +53,60 @@ public record Batch(
    * forbid that. Behind the script, it still shows any loss of data from before the votes.
    */
   public List<List<byte[]>> commands(Keys keys) {
-    int size = ops.size();
-    List<byte[]> lockKeys = new ArrayList<>(size);
-    List<byte[]> queueKeys = new ArrayList<>(size);
-    List<byte[]> helperKeys = new ArrayList<>(size);
-    List<byte[]> counters = new ArrayList<>(size);
-    List<byte[]> arguments = new ArrayList<>(2 * size);
-    byte[] letters = new byte[size + 1];
-    LockSpec declared = null;
+    int size = encodedOps.size();
+    EncodedOp.Words[] all = new EncodedOp.Words[size];
+    byte[] letters = new byte[sweep ? size + 1 : size];
+    Arrays.fill(letters, (byte) 's');
+    int names = 0;
+    int counters = 0;
     for (int i = 0; i < size; i++) {
-      Op op = ops.get(i);
-      letters[i] = OpArguments.append(op, arguments);
-      boolean general = letters[i] == OpArguments.GENERAL;
-      for (String name : op.spec().names()) {
-        byte[] encoded = bytes(name);
-        byte[] key = keys.lock(encoded);
-        lockKeys.add(key);
-        queueKeys.add(Keys.queue(key));
-        if (!op.spec().equals(declared)) {
-          Keys.addHelpers(key, general, helperKeys);
-        }
-        if (op instanceof Op.Grant || op instanceof Op.Confirm) {
-          counters.add(bytes(Keys.counter(encoded)));
-        }
-      }
-      declared = general ? op.spec() : declared;
+      all[i] = encodedOps.get(i).on(keys);
+      letters[i] = all[i].letter();
+      names += all[i].lockKeys().size();
+      counters += all[i].counters().size();
     }
-    letters[size] = 's';
 
-    int keyCount = 2 + 2 * lockKeys.size() + helperKeys.size();
-    List<byte[]> call = new ArrayList<>(8 + keyCount + counters.size() + arguments.size());
+    List<byte[]> call = new ArrayList<>(10 + 4 * names + 2 * size);
     call.add(withSource ? EVAL : EVALSHA);
     call.add(withSource ? Script.SOURCE : Script.sha1());
-    call.add(bytes(keyCount));
+    call.add(KEY_COUNT_TO_COME);
     call.add(keys.state());
     call.add(keys.revoked());
-    call.addAll(lockKeys);
-    call.addAll(queueKeys);
-    call.addAll(helperKeys);
+    for (EncodedOp.Words words : all) {
+      append(words.lockKeys(), call);
+    }
+    for (EncodedOp.Words words : all) {
+      append(words.queueKeys(), call);
+    }
+    LockSpec declared = null;
+    for (int i = 0; i < size; i++) {
+      LockSpec spec = encodedOps.get(i).op().spec();
+      if (!spec.equals(declared)) {
+        append(all[i].helperKeys(), call);
+      }
+      declared = all[i].declaresAllKeys() ? spec : declared;
+    }
+    call.set(2, bytes(call.size() - 3));
+
     call.add(bytes(restartWaitMillis));
     call.add(bytes(adopt));
-    call.add(bytes(lockKeys.size()));
-    call.add(sweep ? letters : Arrays.copyOf(letters, size));
-    call.add(bytes(counters.size()));
-    call.addAll(counters);
-    call.addAll(arguments);
+    call.add(bytes(names));
+    call.add(letters);
+    call.add(bytes(counters));
+    for (EncodedOp.Words words : all) {
+      append(words.counters(), call);
+    }
+    for (EncodedOp.Words words : all) {
+      append(words.arguments(), call);
+    }
     return checked ? List.of(call, INFO_REPLICATION) : List.of(call);
+  }
+
+  /** Unlike {@code addAll}, this copies no array first. */
+  private static void append(List<byte[]> words, List<byte[]> call) {
+    for (int i = 0; i < words.size(); i++) {
+      call.add(words.get(i));
+    }
   }
 
   static byte[] bytes(long number) {

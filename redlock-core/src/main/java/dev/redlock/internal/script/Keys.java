@@ -103,6 +103,16 @@ public final class Keys {
     return (int) (crc.getValue() % COUNTERS);
   }
 
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Keys that && Arrays.equals(prefix, that.prefix);
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.hashCode(prefix);
+  }
+
   private byte[] internal(String name) {
     return lock(suffix(name));
   }

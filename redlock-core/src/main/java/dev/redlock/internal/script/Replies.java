@@ -1,8 +1,8 @@
 package dev.redlock.internal.script;
 
-import static dev.redlock.internal.script.OpArguments.PERMITS;
-import static dev.redlock.internal.script.OpArguments.READERS;
-import static dev.redlock.internal.script.OpArguments.TOKEN_DIGITS;
+import static dev.redlock.internal.script.EncodedOp.PERMITS;
+import static dev.redlock.internal.script.EncodedOp.READERS;
+import static dev.redlock.internal.script.EncodedOp.TOKEN_DIGITS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.redlock.NodeStatus.State;

@@ -1,6 +1,5 @@
 package dev.redlock.internal.script;
 
-import dev.redlock.internal.protocol.Op;
 import dev.redlock.internal.protocol.Reply;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,9 +57,9 @@ public sealed interface Response {
       observed = new Observed(replication.get("role").equals("master"), replicationId);
     }
     List<?> list = (List<?>) raw.get(0);
-    List<Reply> replies = new ArrayList<>(batch.ops().size());
-    for (Op op : batch.ops()) {
-      replies.add(Replies.decode(op, list.get(8 + replies.size())));
+    List<Reply> replies = new ArrayList<>(batch.encodedOps().size());
+    for (EncodedOp op : batch.encodedOps()) {
+      replies.add(Replies.decode(op.op(), list.get(8 + replies.size())));
     }
     return new Report(
         Replies.text(list, 0),

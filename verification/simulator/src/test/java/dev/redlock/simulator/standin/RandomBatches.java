@@ -6,6 +6,7 @@ import dev.redlock.internal.protocol.LockSpec;
 import dev.redlock.internal.protocol.Op;
 import dev.redlock.internal.protocol.QueuePosition;
 import dev.redlock.internal.script.Batch;
+import dev.redlock.internal.script.EncodedOp;
 import dev.redlock.simulator.Dice;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +39,12 @@ final class RandomBatches {
     String cause = dice.pick(List.of("restart", "restart", "skipped", "failover 1"));
     String adopt = mustAdopt || dice.oneIn(100) ? "id" + dice.below(3) + ":0 " + cause : "";
     return new Batch(
-        ops, dice.pick(0, 40, 40, 40, 60), adopt, dice.oneIn(5), dice.oneIn(4), dice.oneIn(8));
+        ops.stream().map(EncodedOp::new).toList(),
+        dice.pick(0, 40, 40, 40, 60),
+        adopt,
+        dice.oneIn(5),
+        dice.oneIn(4),
+        dice.oneIn(8));
   }
 
   private Op op(long nowMicros) {

@@ -6,24 +6,94 @@ import dev.redlock.LockMode;
 import dev.redlock.internal.protocol.Holder;
 import dev.redlock.internal.protocol.Op;
 import dev.redlock.internal.protocol.QueuePosition;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The arguments of each operation, as locking.lua and upkeep.lua take them. */
-final class OpArguments {
+/**
+ * An operation with its words, as locking.lua and upkeep.lua take them. The first node's writer
+ * makes them, and the others use them again. If two threads do that at once, both get the same
+ * result.
+ */
+public final class EncodedOp {
   static final String READERS = "redlock:readers";
   static final String PERMITS = "redlock:permits:";
   static final int TOKEN_DIGITS = 16;
 
   /** The letter of an operation that has a header. */
-  static final byte GENERAL = 'o';
+  private static final byte GENERAL = 'o';
 
   private static final byte[] HEADER_TO_COME = {};
 
-  private OpArguments() {}
+  /**
+   * The words of an operation on the nodes with the given {@code keys}.
+   *
+   * @param helperKeys what it may touch besides its lock keys and queue keys
+   */
+  record Words(
+      Keys keys,
+      byte letter,
+      List<byte[]> lockKeys,
+      List<byte[]> queueKeys,
+      List<byte[]> helperKeys,
+      List<byte[]> counters,
+      List<byte[]> arguments) {
+    boolean declaresAllKeys() {
+      return letter == GENERAL;
+    }
+  }
+
+  private final Op op;
+  private volatile @Nullable Words words;
+
+  /** Encodes nothing yet, so that it is cheap inside a step. */
+  public EncodedOp(Op op) {
+    this.op = op;
+  }
+
+  Op op() {
+    return op;
+  }
+
+  @Override
+  public String toString() {
+    return op.toString();
+  }
+
+  Words on(Keys keys) {
+    Words known = words;
+    if (known != null && known.keys().equals(keys)) {
+      return known;
+    }
+    List<byte[]> arguments = known == null ? new ArrayList<>(2) : known.arguments();
+    byte letter = known == null ? append(op, arguments) : known.letter();
+    int size = op.spec().names().size();
+    Words made =
+        new Words(
+            keys,
+            letter,
+            new ArrayList<>(size),
+            new ArrayList<>(size),
+            new ArrayList<>(size),
+            new ArrayList<>(size),
+            arguments);
+    for (String name : op.spec().names()) {
+      byte[] encoded = bytes(name);
+      byte[] key = keys.lock(encoded);
+      made.lockKeys().add(key);
+      made.queueKeys().add(Keys.queue(key));
+      Keys.addHelpers(key, made.declaresAllKeys(), made.helperKeys());
+      if (op instanceof Op.Grant || op instanceof Op.Confirm) {
+        made.counters().add(bytes(Keys.counter(encoded)));
+      }
+    }
+    words = made;
+    return made;
+  }
 
   /** Appends an operation's arguments, and returns its letter. */
-  static byte append(Op op, List<byte[]> out) {
+  private static byte append(Op op, List<byte[]> out) {
     // Each argument costs the node time, so the commonest operations have a short form.
     if (op.spec().mode() == LockMode.EXCLUSIVE && op.spec().names().size() == 1) {
       if (op instanceof Op.Grant grant && grant.position().ticket() == 0 && grant.spare() == 0) {
