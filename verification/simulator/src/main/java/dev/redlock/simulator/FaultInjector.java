@@ -38,7 +38,8 @@ final class FaultInjector implements Network {
     this.kinds = new ArrayList<>(plan.faults);
     this.delays = kinds.removeIf(Fault.DELAY::equals);
     this.losesWakeUps = kinds.removeIf(Fault.LOST_WAKE_UP::equals);
-    this.budget = kinds.isEmpty() || plan.raceOnLosingNode ? 0 : plan.faultBudget;
+    this.budget =
+        kinds.isEmpty() || plan.raceOnLosingNode || plan.splitsUnderHolders ? 0 : plan.faultBudget;
   }
 
   @Override
@@ -87,6 +88,9 @@ final class FaultInjector implements Network {
   }
 
   void afterAcquisition(ClientProcess holder) {
+    if (plan.splitsUnderHolders && !dice.oneIn(4)) {
+      world().timeline.after(dice.between(0, plan.lease / 2), () -> splitUnder(holder));
+    }
     while (budget > 0 && dice.oneIn(3)) {
       budget--;
       injectAfter(dice.anyScale(plan.lease), dice.pick(kinds), dice.pick(holder.paths));
@@ -257,6 +261,25 @@ final class FaultInjector implements Network {
       }
     }
     return nodes + ", with " + process + " on the old side";
+  }
+
+  /** Either the holder stays with the old primaries, or it follows late while another stays. */
+  private void splitUnder(ClientProcess holder) {
+    boolean followsLate = dice.oneIn(3);
+    long delay = followsLate ? dice.between(plan.lease / 2, plan.lease) : 0;
+    ClientProcess stays = followsLate ? dice.pick(world().processes) : holder;
+    long cutUntil = world().now() + delay + 4 * plan.lease;
+    if (followsLate) {
+      holder.paths.forEach(path -> path.cut(world().now() + delay, false));
+    }
+    Runnable split =
+        () -> {
+          world().counts.count(Fault.SPLIT_BRAIN);
+          world().note(() -> "! split brain: all nodes, with " + stays + " on the old side");
+          stays.paths.forEach(path -> path.cutOffWatchers(cutUntil));
+          world().nodes.forEach(node -> node.failOver(clockOffset()));
+        };
+    world().timeline.after(delay - plan.lease / 10, split);
   }
 
   private String refuseFor(Node node, long span, Runnable then) {

@@ -91,6 +91,12 @@ final class Plan {
    */
   final boolean raceOnLosingNode;
 
+  /**
+   * Holders work for several leases, and most of them meet a split brain. With faults at random
+   * times, a watched node is nearly always waiting, so no lock is contested across a failover.
+   */
+  final boolean splitsUnderHolders;
+
   Plan(Dice dice) {
     raceOnLosingNode = dice.oneIn(12);
     boolean shortOutages = !raceOnLosingNode && dice.oneIn(12);
@@ -98,6 +104,7 @@ final class Plan {
         raceOnLosingNode || shortOutages || !dice.oneIn(4)
             ? Deployment.PLAIN
             : dice.pick(List.of(Deployment.SENTINEL, Deployment.CLUSTER));
+    splitsUnderHolders = deployment != Deployment.PLAIN && dice.oneIn(3);
     nodes =
         switch (deployment) {
           case PLAIN -> raceOnLosingNode ? 3 : dice.pick(1, 1, 2, 3, 3, 3, 3, 3, 4, 4, 5);
@@ -106,7 +113,7 @@ final class Plan {
         };
     clients = raceOnLosingNode ? 3 : dice.pick(2, 2, 3, 3, 4);
     threads = raceOnLosingNode ? 2 : dice.pick(1, 1, 2, 3, 4);
-    calls = raceOnLosingNode ? 24 : dice.pick(5, 7, 9, 12);
+    calls = raceOnLosingNode ? 24 : splitsUnderHolders ? 4 : dice.pick(5, 7, 9, 12);
     for (int index : MIXES[raceOnLosingNode ? 0 : dice.below(MIXES.length)]) {
       specs.add(SPECS.get(index));
     }
@@ -117,23 +124,29 @@ final class Plan {
       lease = (raceOnLosingNode || shortOutages ? 1500 : dice.pick(150, 300, 600, 1500)) * MILLI;
     }
     mixedSettings = dice.oneIn(2);
-    usesLimits = !raceOnLosingNode && dice.oneIn(4);
+    usesLimits = !raceOnLosingNode && !splitsUnderHolders && dice.oneIn(4);
     evictsState = dice.oneIn(3);
-    impatient = dice.oneIn(2);
+    impatient = !splitsUnderHolders && dice.oneIn(2);
     latency = (raceOnLosingNode ? 500 : dice.pick(100, 500, 2000)) * 1000L;
     longestDelay = raceOnLosingNode ? 60 * latency : lease / 4;
     longestThought =
         raceOnLosingNode ? 20 * latency : dice.pick(List.of(latency, 20 * latency, lease));
-    longestWork =
-        raceOnLosingNode
-            ? 6 * latency
-            : dice.pick(List.of(latency, 20 * latency, lease, 2 * lease));
+    if (splitsUnderHolders) {
+      longestWork = 4 * lease;
+    } else {
+      longestWork =
+          raceOnLosingNode
+              ? 6 * latency
+              : dice.pick(List.of(latency, 20 * latency, lease, 2 * lease));
+    }
     nodeSkew = raceOnLosingNode || dice.oneIn(2) ? MILLI : dice.between(0, lease);
     wrongClientClocks = raceOnLosingNode || dice.oneIn(2);
     faultBudget = dice.pick(2, 4, 8, 16);
     faultOdds = raceOnLosingNode ? dice.pick(2, 4) : dice.pick(4, 12, 40);
     if (raceOnLosingNode) {
       faults.addAll(List.of(Fault.DELAY, Fault.NODE_CLOCK_BLIP));
+    } else if (splitsUnderHolders) {
+      faults.add(Fault.SPLIT_BRAIN);
     } else if (shortOutages) {
       add(dice, Fault.SURVIVABLE, 2);
     } else if (!dice.oneIn(7)) {

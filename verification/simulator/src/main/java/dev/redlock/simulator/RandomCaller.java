@@ -79,7 +79,10 @@ final class RandomCaller {
       return;
     }
     activity = "works";
-    long work = dice.oneIn(2) ? dice.between(0, plan.longestWork) : dice.anyScale(plan.longestWork);
+    long work =
+        plan.splitsUnderHolders || dice.oneIn(2)
+            ? dice.between(0, plan.longestWork)
+            : dice.anyScale(plan.longestWork);
     process.later(work, () -> afterWork(lease));
     run.faults.afterAcquisition(process);
   }
