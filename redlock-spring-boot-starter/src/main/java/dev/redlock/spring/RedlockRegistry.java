@@ -65,8 +65,8 @@ public final class RedlockRegistry implements ExpirableLockRegistry, RenewableLo
   /**
    * Checks that the current thread still holds the lock. Renewal needs no call.
    *
-   * @throws IllegalStateException where the thread does not hold it
-   * @throws dev.redlock.LeaseLostException where its lease was lost
+   * @throws IllegalStateException if the thread does not hold it
+   * @throws dev.redlock.LeaseLostException if its lease was lost
    */
   @Override
   public void renewLock(Object lockKey) {
