@@ -58,7 +58,7 @@ final class LockedMethods extends StaticMethodMatcherPointcut
     for (String name : beans.getBeanDefinitionNames()) {
       if (!beans.containsSingleton(name) && !beans.getBeanDefinition(name).isAbstract()) {
         Class<?> type = beans.getType(name, false);
-        if (type != null && !Modifier.isAbstract(type.getModifiers())) {
+        if (type != null && !Modifier.isAbstract(type.getModifiers()) && hasLoadableMethods(type)) {
           var unused = of(type);
         }
       }
@@ -68,6 +68,15 @@ final class LockedMethods extends StaticMethodMatcherPointcut
       if (method.fencing().enabled()) {
         var unused = fence(method);
       }
+    }
+  }
+
+  /** A bean that is never made may refer to an optional library that the application lacks. */
+  private static boolean hasLoadableMethods(Class<?> type) {
+    try {
+      return ReflectionUtils.getAllDeclaredMethods(type).length > 0;
+    } catch (IllegalStateException missingClass) {
+      return false;
     }
   }
 
