@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.redlock.NodeStatus;
 import dev.redlock.Redlock;
+import dev.redlock.RedlockBuilder;
 import dev.redlock.spring.AutoConfigureRedlock;
 import dev.redlock.spring.CurrentLease;
 import dev.redlock.spring.WithLock;
 import dev.redlock.testkit.RedisNodesExtension;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -46,7 +49,15 @@ abstract class WithRedis {
     CLIENTS.add(redlock);
     assertThat(CLIENTS).hasSize(1);
     assertThat(orders.place()).containsExactly("orders");
-    assertThat(redlock.nodes()).extracting(NodeStatus::state).containsOnly(NodeStatus.State.VOTING);
+    // The lock needed only two of the answers. A restart wait would outlast this patience.
+    Awaitility.await()
+        .pollDelay(Duration.ZERO)
+        .atMost(RedlockBuilder.DEFAULT_LEASE_TIME.dividedBy(2))
+        .untilAsserted(
+            () ->
+                assertThat(redlock.nodes())
+                    .extracting(NodeStatus::state)
+                    .containsOnly(NodeStatus.State.VOTING));
 
     redis.nodes().node(0).kill();
     redis.nodes().node(1).flush();
