@@ -86,7 +86,13 @@ class OverloadTest {
   private long burst(int calls) throws Exception {
     try (Links links = deployment.nodes().newLinks()) {
       links.delay(Duration.ofMillis(150), 0, 1, 2);
-      return run(program(Burst.class, calls / 450, links.uris(), calls));
+      ProcessBuilder program = program(Burst.class, calls / 450, links.uris(), calls);
+      if (calls > 100_000) {
+        // A server's usual settings. The serial collector stops this heap for longer than a lease.
+        program.command().removeAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+        program.command().add(1, "-XX:+UseG1GC");
+      }
+      return run(program);
     }
   }
 

@@ -100,8 +100,8 @@ final class Acquisition {
             + Text.holder(holder));
   }
 
-  boolean waitsAtAll() {
-    return wait > 0;
+  boolean waitsAtLeast(long nanos) {
+    return wait >= nanos;
   }
 
   /** Time in the loop's queue counts. A call that waits stays one, so that it keeps its order. */

@@ -47,7 +47,7 @@ final class HeldCall extends OpenCall implements Hold.Observer {
   /** Ends the lease as lost, from the holder's side. */
   void lose(LossReason reason) {
     if (end.lose(reason)) {
-      loop.submit(this, false);
+      loop.submitRelease(this, false);
     }
   }
 
@@ -69,7 +69,7 @@ final class HeldCall extends OpenCall implements Hold.Observer {
     }
     if (!freed.isSet()) {
       releaseWanted = true;
-      loop.submit(this, blocks);
+      loop.submitRelease(this, blocks);
     }
   }
 

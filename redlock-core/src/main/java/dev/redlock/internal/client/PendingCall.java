@@ -26,6 +26,9 @@ final class PendingCall extends OpenCall implements Consumer<Outcome> {
   private static final Outcome NO_ANSWER =
       new Outcome.Unavailable("the client's own threads are not running", List.of());
 
+  private static final Outcome NO_TURN =
+      new Outcome.Unavailable("too many calls of this client were ahead of it", List.of());
+
   /** A call that does not wait still needs time for its one attempt, even on a busy host. */
   private static final long LEAST_WAIT = 2000 * Times.MILLI;
 
@@ -41,6 +44,7 @@ final class PendingCall extends OpenCall implements Consumer<Outcome> {
 
   private volatile @Nullable Outcome outcome;
   private volatile @Nullable DefaultLease lease;
+  private volatile boolean started;
   private volatile boolean withdrawn;
 
   // These belong to the steps.
@@ -60,14 +64,21 @@ final class PendingCall extends OpenCall implements Consumer<Outcome> {
 
   /** Blocks until there is an outcome. Returns false if an interrupt came first. */
   boolean await(boolean interruptible) {
-    long left = acquisition.waitsAtAll() ? acquisition.waitLeft() : LEAST_WAIT;
-    if (Objects.requireNonNull(answered).awaitWhileLoopWorks(left, interruptible)) {
+    long left = acquisition.waitsAtLeast(1) ? acquisition.waitLeft() : LEAST_WAIT;
+    Signal signal = Objects.requireNonNull(answered);
+    if (signal.await(left, interruptible)) {
+      return true;
+    }
+    // Behind a flood of calls, the protocol has not yet seen this one or its deadline. As in the
+    // protocol, only a wait that is too short for one attempt gets that attempt in any case.
+    boolean tooLate = !started && loop.hasBacklog() && acquisition.waitsAtLeast(engine.nodeTimeout);
+    if (!tooLate && signal.awaitWhileLoopWorks(0, interruptible)) {
       return true;
     }
     if (interruptible && Thread.currentThread().isInterrupted()) {
       return false;
     }
-    if (OUTCOME.compareAndSet(this, null, NO_ANSWER)) {
+    if (OUTCOME.compareAndSet(this, null, tooLate ? NO_TURN : NO_ANSWER)) {
       withdrawn = true;
       loop.submit(this, false);
     }
@@ -104,6 +115,7 @@ final class PendingCall extends OpenCall implements Consumer<Outcome> {
       }
       stopWaiting();
     } else {
+      started = true;
       engine.calls.add(this);
       waiter =
           engine.client.acquire(acquisition.spec, acquisition.limits, acquisition.waitLeft(), this);

@@ -37,13 +37,17 @@ final class Inbox {
     return backlog;
   }
 
-  /** Runs up to {@code limit} requests. Call it inside a step. */
+  /** Takes what has arrived, unless earlier arrivals are left. Call it inside a step. */
+  void take() {
+    if (taken == null) {
+      taken = takeArrivals();
+    }
+  }
+
+  /** Runs up to {@code limit} of the requests that were taken. Call it inside a step. */
   void run(int limit) {
-    for (int i = 0; i < limit; i++) {
-      Request request = taken != null ? taken : takeArrivals();
-      if (request == null) {
-        break;
-      }
+    for (int i = 0; i < limit && taken != null; i++) {
+      Request request = taken;
       running = request;
       taken = request.unlink();
       request.run();

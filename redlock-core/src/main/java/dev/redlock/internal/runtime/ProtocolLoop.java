@@ -54,12 +54,12 @@ public final class ProtocolLoop implements Environment, AutoCloseable {
 
   /** Hands over a caller's request. It may take a turn itself only if the caller {@code blocks}. */
   public void submit(Request request, boolean blocks) {
-    turns.inbox.add(request);
-    if (failure != null) {
-      turns.inbox.refuseArrivals();
-    } else {
-      workAsCaller(blocks);
-    }
+    submitTo(turns.inbox, request, blocks);
+  }
+
+  /** Like {@link #submit}, but the request may pass those that came before it. */
+  public void submitRelease(Request request, boolean blocks) {
+    submitTo(turns.releases, request, blocks);
   }
 
   /** Like {@link #call}, for a step without a result. */
@@ -125,6 +125,11 @@ public final class ProtocolLoop implements Environment, AutoCloseable {
   /** Makes the timer thread call {@link Supervisor#tick} soon. */
   public void wake() {
     timerThread.wake();
+  }
+
+  /** Whether more requests are queued than one turn takes. */
+  public boolean hasBacklog() {
+    return turns.hasBacklog();
   }
 
   /** Nanoseconds by which the timer thread is late now. */
@@ -195,15 +200,22 @@ public final class ProtocolLoop implements Environment, AutoCloseable {
     }
   }
 
+  private void submitTo(Inbox inbox, Request request, boolean blocks) {
+    inbox.add(request);
+    if (failure != null) {
+      inbox.refuseArrivals();
+    } else {
+      workAsCaller(blocks);
+    }
+  }
+
   private void workAsCaller(boolean blocks) {
     if (!turns.hasWork() || turns.isTaken()) {
       return;
     }
     // Among many runnable threads, a caller that lost its processor would keep the lock for long.
     boolean quiet =
-        !turns.gathering.isCrowded()
-            && !turns.inbox.hasBacklog()
-            && !timerThread.processorsAreScarce();
+        !turns.gathering.isCrowded() && !turns.hasBacklog() && !timerThread.processorsAreScarce();
     work(blocks && quiet && Threads.mayRunSteps() ? TURNS_IN_A_ROW : 0);
   }
 

@@ -111,6 +111,8 @@ final class TimerThread {
   }
 
   private void planNextWake() {
+    // Under a backlog this thread is nearly always in a turn, so most pauses fall inside one.
+    stalled = stalledNanos();
     long now = loop.nanos();
     nextWake = Math.max(now, Math.min(now + TICK, turns.timers.next()));
   }

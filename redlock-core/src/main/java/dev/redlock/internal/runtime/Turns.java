@@ -14,6 +14,10 @@ final class Turns {
   private static final int STEPS_PER_TURN = 256;
 
   final Inbox inbox = new Inbox();
+
+  /** Releases have a queue of their own, so that they pass a flood of new calls. */
+  final Inbox releases = new Inbox();
+
   final Timers timers = new Timers();
   final Gathering gathering;
 
@@ -55,8 +59,16 @@ final class Turns {
   boolean hasWork() {
     return loop.failure() == null
         && (!replies.isEmpty()
-            || inbox.hasBacklog()
-            || (gathering.isOn() ? gathering.isComplete() : inbox.hasArrivals()));
+            || hasBacklog()
+            || (gathering.isOn() ? gathering.isComplete() : hasArrivals()));
+  }
+
+  boolean hasBacklog() {
+    return inbox.hasBacklog() || releases.hasBacklog();
+  }
+
+  private boolean hasArrivals() {
+    return inbox.hasArrivals() || releases.hasArrivals();
   }
 
   /** Whether a thread is taking a turn. It looks for more work once it has unlocked. */
@@ -86,6 +98,7 @@ final class Turns {
     }
     timers.clear();
     lock.unlock();
+    releases.refuseAll();
     inbox.refuseAll();
   }
 
@@ -112,6 +125,15 @@ final class Turns {
     }
   }
 
+  /** A call never runs before a release that came earlier, or it could find its own lock busy. */
+  private void runRequests() {
+    boolean tookEveryRelease = !releases.hasBacklog();
+    inbox.take();
+    releases.take();
+    releases.run(STEPS_PER_TURN);
+    inbox.run(tookEveryRelease && !releases.hasBacklog() ? STEPS_PER_TURN : 0);
+  }
+
   @SuppressWarnings("NonAtomicVolatileUpdate") // Only the holder of the lock writes it.
   private void runSteps(@Nullable Runnable step) {
     count++;
@@ -124,7 +146,7 @@ final class Turns {
       step.run();
     }
     timers.runDue(loop.nanos(), STEPS_PER_TURN);
-    inbox.run(STEPS_PER_TURN);
+    runRequests();
     if (gathering.isComplete()) {
       gathering.end();
     }

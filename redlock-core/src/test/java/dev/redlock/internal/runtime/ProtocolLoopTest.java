@@ -1,15 +1,18 @@
 package dev.redlock.internal.runtime;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** The order of steps. The timer thread is not started, so each test takes the turns itself. */
+/** The order of steps. A test that does not start the timer thread takes the turns itself. */
 class ProtocolLoopTest implements ProtocolLoop.Supervisor {
   private final List<Object> log = new ArrayList<>();
+  private final CompletableFuture<Long> stalledAtFirstTick = new CompletableFuture<>();
   private long now;
   private final ProtocolLoop loop = new ProtocolLoop(() -> now, this);
 
@@ -38,6 +41,18 @@ class ProtocolLoopTest implements ProtocolLoop.Supervisor {
     assertThat(log.subList(served, served + 3)).containsExactly("reply", "timer", served);
     IntStream.range(0, 100).forEach(i -> loop.runFirst(() -> {}));
     assertThat(log).filteredOn(Integer.class::isInstance).isEqualTo(numbers(10_000));
+  }
+
+  @Test
+  void aReleasePassesEarlierCallsAndIsNeverPassedByALaterOne() {
+    IntStream.range(0, 1000).forEach(i -> loop.submit(request("earlier"), false));
+    IntStream.range(0, 3000).forEach(i -> loop.submitRelease(request(i), false));
+    loop.runFirst(() -> {});
+    loop.submitRelease(request("last release"), false);
+    loop.submit(request("later"), false);
+    IntStream.range(0, 100).forEach(i -> loop.runFirst(() -> {}));
+
+    assertThat(log).hasSize(4002).startsWith(numbers(3000).toArray()).endsWith("later");
   }
 
   @Test
@@ -71,14 +86,25 @@ class ProtocolLoopTest implements ProtocolLoop.Supervisor {
     assertThat(log).containsExactly("refused request");
   }
 
+  @Test
+  void aPauseInsideTheTimerThreadsTurnCountsAsAPause() throws Exception {
+    loop.runFirst(() -> loop.schedule(1, () -> now += 1_000_000_000));
+    now = 1;
+    try (loop) {
+      loop.start();
+      assertThat(stalledAtFirstTick.get(15, SECONDS)).isGreaterThan(900_000_000);
+    }
+  }
+
   @Override
   public boolean tick() {
-    throw new AssertionError("No timer thread runs");
+    stalledAtFirstTick.complete(loop.stalledNanos());
+    return false;
   }
 
   @Override
   public void recover() {
-    throw new AssertionError("No timer thread runs");
+    throw new AssertionError("No test lets the timer thread see a failure");
   }
 
   private static List<Integer> numbers(int count) {
