@@ -41,6 +41,11 @@ class AnnotatedTest {
     @WithLock(name = "order", key = ["#id"], onBusy = WithLock.OnBusy.SKIP)
     open suspend fun optional(id: String): String? = "ran"
 
+    @WithLock(name = "order", key = ["#id"], waitTime = "0", fallback = "sorry")
+    open suspend fun polite(id: String): String = "ran"
+
+    open suspend fun sorry(id: String): String = "$id is busy".also { delay(1) }
+
     @WithLock(name = "order", key = ["#id"], waitTime = "0")
     open fun plain(id: String): Long = CurrentLease.get().token()
 
@@ -109,9 +114,10 @@ class AnnotatedTest {
   }
 
   @Test
-  fun aWaitSuspendsAndABusyLockIsSkipped() = test {
+  fun aWaitSuspendsAndABusyLockSkipsOrFallsBack() = test {
     val holder = rival.lock("order:3").acquire()
     assertThat(orders.optional("3")).isNull()
+    assertThat(orders.polite("3")).isEqualTo("3 is busy")
     assertThat(failureOf { orders.tokens("3").toList() })
         .isInstanceOf(LockTimeoutException::class.java)
 

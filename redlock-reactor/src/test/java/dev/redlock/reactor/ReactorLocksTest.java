@@ -193,7 +193,7 @@ class ReactorLocksTest {
 
     subscription.dispose();
 
-    assertThat(rival.tryAcquire(BRIEFLY)).isEmpty();
+    assertThat(rival.tryAcquire(BRIEFLY).map(Lease::release)).isEmpty();
     work.complete("done");
     rival.acquire(PATIENCE).close();
   }
