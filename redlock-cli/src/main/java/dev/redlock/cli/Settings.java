@@ -2,6 +2,8 @@ package dev.redlock.cli;
 
 import dev.redlock.Redlock;
 import dev.redlock.RedlockBuilder;
+import dev.redlock.internal.transport.NodeUri;
+import dev.redlock.internal.transport.NodeUris;
 import java.nio.file.Path;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
@@ -88,6 +90,11 @@ final class Settings {
                 () ->
                     new IllegalArgumentException(
                         "no nodes. Set REDLOCK_NODES or pass --nodes; `redlock dev` starts five"));
+    if (NodeUris.parse(List.of(listed)).stream().anyMatch(NodeUri::isInMemory)) {
+      throw new IllegalArgumentException(
+          "a memory: node lives inside one process, so it would keep no other command out."
+              + " `redlock dev` starts real nodes");
+    }
     RedlockBuilder builder = Redlock.builder().nodes(listed);
     Optional.ofNullable(prefix).or(Variables::prefix).ifPresent(builder::keyPrefix);
     givenLeaseTime().ifPresent(builder::leaseTime);

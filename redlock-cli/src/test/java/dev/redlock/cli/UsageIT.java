@@ -40,6 +40,7 @@ class UsageIT {
           status --nodes ''                              | REDLOCK_NODES
           status --key file                              | --key needs --cert
           status --cacert no-such-file                   | no-such-file
+          run --nodes memory: x true                     | inside one process
           dev --count 10                                 | 1 to 9
           dev --count 3 --ports 7001-7002                | lists 2 ports
           dev --port 70000                               | 1 to 65535

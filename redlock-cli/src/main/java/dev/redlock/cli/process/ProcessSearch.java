@@ -112,7 +112,8 @@ final class ProcessSearch {
     for (Member candidate : candidates) {
       if (known.contains(candidate.handle())) {
         continue;
-      } else if (ProcStat.hasVariable(candidate.handle().pid(), marker)) {
+      }
+      if (ProcStat.hasVariable(candidate.handle().pid(), marker)) {
         addFamilies(List.of(candidate), children, known);
       } else {
         missedOne |= hasEnded(candidate.handle());
