@@ -231,6 +231,7 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
 
     /** Uses these ports in place of free ones. The first node takes the first port. */
     public Builder ports(int... ports) {
+      Arrays.stream(ports).forEach(ReservedPort::check);
       this.ports = Arrays.stream(ports).boxed().toList();
       return this;
     }

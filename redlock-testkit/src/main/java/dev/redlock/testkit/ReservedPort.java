@@ -49,13 +49,17 @@ public final class ReservedPort implements AutoCloseable {
    * @throws IllegalStateException if it is in use, or this user may not listen on it
    */
   public static ReservedPort reserve(int port) {
-    if (port < 1 || port > 65_535) {
-      throw new IllegalArgumentException("A port is from 1 to 65535, not " + port);
-    }
+    check(port);
     try {
       return claim(port, port);
     } catch (IOException e) {
       throw new IllegalStateException("Cannot use port " + port + ": " + e.getMessage(), e);
+    }
+  }
+
+  static void check(int port) {
+    if (port < 1 || port > 65_535) {
+      throw new IllegalArgumentException("A port is from 1 to 65535, not " + port);
     }
   }
 
