@@ -184,8 +184,12 @@ final class Steps {
             s.nodes(m.group(1))
                 .forEach(node -> evict(node, key -> Describe.of(key).equals(m.group(2)))));
     step(
-        "{nodes} fails? over to a host whose clock is {time} ahead",
-        (s, m) -> s.nodes(m.group(1)).forEach(node -> node.failOver(time(m.group(2)))));
+        "{nodes} fails? over to a host whose clock is {time} (ahead|behind)",
+        (s, m) ->
+            s.nodes(m.group(1))
+                .forEach(
+                    node ->
+                        node.failOver(time(m.group(2)) * (m.group(3).equals("ahead") ? 1 : -1))));
     step(
         "{nodes} answers? (ASK|TRYAGAIN|CLUSTERDOWN)",
         (s, m) ->
