@@ -25,6 +25,8 @@ import org.springframework.util.ReflectionUtils;
  * Brings one loaded collection up to date. It changes the collection in place, so that a reference
  * which the caller has kept is still the one that Hibernate tracks.
  */
+@SuppressWarnings(
+    "removal") // Hibernate 6.4 to 7.4 all have these types, and no other way to merge.
 final class CollectionRefresh {
   /** It has no session parameter in Hibernate 6.4, which Boot 3.2 uses. */
   private static final Method TAKE_SNAPSHOT =

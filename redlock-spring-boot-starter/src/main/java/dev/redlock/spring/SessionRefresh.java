@@ -30,7 +30,7 @@ final class SessionRefresh {
 
   private final SessionImplementor session;
   private final SessionImplementor database;
-  private final Map<Object, Object> latestByEntity = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Object> latestByEntity = new IdentityHashMap<>();
 
   /** Applied only after everything has been compared, so that a conflict changes nothing. */
   private final List<Runnable> updates = new ArrayList<>();

@@ -233,7 +233,7 @@ class FreshReadsTest {
 
     int stored = 0;
     for (Form form : formsThatJoinATransaction(H2.locked())) {
-      credit.get();
+      assertThat(credit.get()).isNotNull();
       otherInstance.run();
       stored++;
       assertThat(credit.get()).as("cached").isNotEqualTo(stored);
@@ -280,7 +280,7 @@ class FreshReadsTest {
                       () -> {
                         warehouse.units(id);
                         warehouse.meanwhile(id, other -> other.units--);
-                        form.apply(id, () -> warehouse.units(id));
+                        var unused = form.apply(id, () -> warehouse.units(id));
                       }))
           .isInstanceOfAny(
               ConcurrencyFailureException.class, IllegalTransactionStateException.class);
