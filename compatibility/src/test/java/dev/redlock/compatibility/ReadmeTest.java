@@ -84,6 +84,22 @@ class ReadmeTest {
   }
 
   @Test
+  void everyCodeBlockOfTheChineseReadmeIsTheReadmes() throws IOException {
+    assertThat(blocksInAnyLanguage("README.zh-CN.md"))
+        .isNotEmpty()
+        .isSubsetOf(blocksInAnyLanguage("README.md"));
+  }
+
+  private static List<String> blocksInAnyLanguage(String page) throws IOException {
+    String text = Files.readString(Path.of(System.getProperty("redlock.root"), page));
+    return Pattern.compile("(?ms)^ *```.*?^ *```")
+        .matcher(text)
+        .results()
+        .map(block -> block.group())
+        .toList();
+  }
+
+  @Test
   void aWrongBlockIsNoticed() throws IOException {
     assertThat(errors("redlock.lock(\"a\").grab();")).contains("grab");
   }
