@@ -10,7 +10,6 @@ import dev.redlock.internal.protocol.Times;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 
 /** One node's rounds, from the queue to their replies: what goes in a batch, and when. */
 final class Batcher {
@@ -84,15 +83,25 @@ final class Batcher {
     return roundTrip < FAR ? Times.FOREVER : inFlight.getLast().at() + roundTrip / FEW_IN_FLIGHT;
   }
 
-  /** Takes the rounds of the next batch from the queue, less those that {@code mayLeave} fails. */
-  List<Round> take(Predicate<Round> mayLeave) {
+  /** Fails a vote that could not count from a node with this health, and returns false for it. */
+  boolean mayLeave(Round round, Health health) {
+    boolean barred = health.state() == State.CLOCK_JUMPED || health.state() == State.REPLICA;
+    if (barred && round.op().isVote()) {
+      fail(round, health);
+      return false;
+    }
+    return true;
+  }
+
+  /** Takes the rounds of the next batch from the queue. */
+  List<Round> take(Health health) {
     List<Round> rounds = new ArrayList<>(Math.min(queue.size(), MAX_BATCH_KEYS));
     int keys = 0;
     Round round;
     while (keys < MAX_BATCH_KEYS && (round = queue.poll()) != null) {
       if (isNeedless(round)) {
         round.answer(node, WITHDRAWN);
-      } else if (mayLeave.test(round)) {
+      } else if (mayLeave(round, health)) {
         round.leavesFor(node);
         rounds.add(round);
         keys += round.op().spec().names().size();

@@ -1,5 +1,7 @@
 package dev.redlock.internal.node;
 
+import dev.redlock.internal.protocol.Times;
+
 /**
  * The state of a {@link NodeLink}'s connection. A link has a wire in every state but {@link #DOWN}
  * and {@link #RECONNECTING}, and batches are in flight only while it has one.
@@ -27,10 +29,18 @@ enum LinkState {
   /** A Cluster refuses the node's slot for now. Releases are sent again after a pause. */
   POSTPONED(false);
 
+  /** Long enough for releases to follow their grants on a connection that was only stalled. */
+  private static final long MIN_SILENCE_BEFORE_REPLACING = 2000 * Times.MILLI;
+
   /** If false, a call fails at once, so that this node costs the caller no time. */
   final boolean takesCalls;
 
   LinkState(boolean takesCalls) {
     this.takesCalls = takesCalls;
+  }
+
+  /** How long a batch may stay unanswered before the link leaves this state. */
+  long patience(long nodeTimeout) {
+    return this == SILENT ? Math.max(4 * nodeTimeout, MIN_SILENCE_BEFORE_REPLACING) : nodeTimeout;
   }
 }

@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One node across its connections. It moves between the {@link LinkState}s, and shows health. */
 public final class NodeLink implements Node {
-  /** Long enough for releases to follow their grants on a connection that was only stalled. */
-  private static final long MIN_SILENCE_BEFORE_REPLACING = 2000 * Times.MILLI;
-
   private static final long POSTPONEMENT = 50 * Times.MILLI;
 
   private final Environment environment;
@@ -118,7 +115,7 @@ public final class NodeLink implements Node {
     if (!state.takesCalls) {
       batcher.fail(round, health);
     }
-    if (state.takesCalls ? mayLeave(round) : round.op().isExit()) {
+    if (state.takesCalls ? batcher.mayLeave(round, health) : round.op().isExit()) {
       batcher.add(round, state.takesCalls);
       pumpSoon();
     }
@@ -238,49 +235,34 @@ public final class NodeLink implements Node {
         alarm.ringBy(batcher.hasQueued() ? sendAt : Times.FOREVER);
         break;
       }
-      List<Round> rounds = batcher.take(this::mayLeave);
+      List<Round> rounds = batcher.take(health);
       if (probe || !rounds.isEmpty()) {
         batcher.sent(rounds, now);
         connection.send(check.batchOf(rounds, probe, !hasScript, now));
         hasScript = true;
       }
     }
-    alarm.ringBy(
-        batcher.hasInFlight() ? now + patience() - batcher.longestWait(now) : check.checkAt());
-  }
-
-  private boolean mayLeave(Round round) {
-    boolean barred = health.state() == State.CLOCK_JUMPED || health.state() == State.REPLICA;
-    if (barred && round.op().isVote()) {
-      batcher.fail(round, health);
-      return false;
-    }
-    return true;
+    long silentAt = now + state.patience(group.nodeTimeout()) - batcher.longestWait(now);
+    alarm.ringBy(batcher.hasInFlight() ? silentAt : check.checkAt());
   }
 
   private void onAlarm() {
     long now = environment.nanos();
+    boolean overdue = batcher.longestWait(now) >= state.patience(group.nodeTimeout());
     if (now >= stateEndsAt && state == LinkState.POSTPONED) {
       check.checkNow();
       enter(LinkState.ANSWERING, Times.FOREVER);
     } else if (now >= stateEndsAt) {
       unreachable(new Health(State.UNREACHABLE, "lost its connection, and has no new one yet"));
-    } else if (batcher.longestWait(now) >= patience() && state == LinkState.SILENT) {
+    } else if (overdue && state == LinkState.SILENT) {
       replaceConnection();
-    } else if (batcher.longestWait(now) >= patience()) {
+    } else if (overdue) {
       String detail = "did not answer within " + group.nodeTimeout() / Times.MILLI + " ms";
       turnCallsAway(LinkState.SILENT, Times.FOREVER, new Health(State.UNREACHABLE, detail));
       batcher.failInFlight(health);
     }
     alarm.ringBy(stateEndsAt);
     pumpSoon();
-  }
-
-  private long patience() {
-    long timeout = group.nodeTimeout();
-    return state == LinkState.SILENT
-        ? Math.max(4 * timeout, MIN_SILENCE_BEFORE_REPLACING)
-        : timeout;
   }
 
   private void replaceConnection() {
