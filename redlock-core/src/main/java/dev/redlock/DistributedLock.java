@@ -109,8 +109,8 @@ public interface DistributedLock {
 
   /**
    * This lock, which stays taken for {@code time} after acquisition even if its holder releases
-   * early or crashes, so that a scheduled job runs once. This adds no validity, and nodes that lose
-   * their data forget it. The time is at most 100 years.
+   * early or crashes, so that a scheduled job runs once. This adds no validity. Once the holder has
+   * gone, nodes that lose their data forget it. The time is at most 100 years.
    */
   DistributedLock holdAtLeast(Duration time);
 

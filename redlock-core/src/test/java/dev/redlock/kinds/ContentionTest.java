@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -30,6 +31,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Many callers for the same names, with the default times. */
 class ContentionTest {
@@ -131,6 +134,72 @@ class ContentionTest {
     assertThat(direct).isNotDone();
     outer.close();
     assertThat(direct).succeedsWithin(Observe.AT_ONCE).matches(Lease::release);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "MUTEX, false",
+    "FAIR, false",
+    "PERMIT, false",
+    "READ, false",
+    "MULTI, true",
+    "MUTEX, true"
+  })
+  void aSteadyStreamOfCallersWhoGiveUpGetsALockThatHasComeFree(Kind kind, boolean cancels)
+      throws Exception {
+    Links links = deployment.nodes().newLinks();
+    DistributedLock lock = kind.of(deployment.client(builder(links.uris().subList(0, 1))), "job");
+    links.delay(Duration.ofMillis(40));
+    Lease holder = deployment.client(builder(uris(1))).lock("job").acquire(PATIENCE);
+    Duration wait = Duration.ofMillis(300);
+    List<CompletableFuture<Lease>> calls = new ArrayList<>();
+    AtomicBoolean served = new AtomicBoolean();
+
+    await()
+        .pollInterval(Duration.ofMillis(2))
+        .until(
+            () -> {
+              CompletableFuture<Lease> call =
+                  cancels
+                      ? lock.acquireAsync(LONG_WAIT)
+                          .orTimeout(wait.toMillis(), TimeUnit.MILLISECONDS)
+                      : lock.acquireAsync(wait);
+              calls.add(
+                  call.whenComplete(
+                      (lease, failure) -> {
+                        if (lease != null) {
+                          served.set(true);
+                          lease.release();
+                        }
+                      }));
+              // From now on, the first waiter is always about to give up.
+              if (calls.get(0).isDone()) {
+                holder.release();
+              }
+              return served.get();
+            });
+
+    await().until(() -> calls.stream().allMatch(CompletableFuture::isDone));
+  }
+
+  @Test
+  void aCallBehindABurstOfReadersEndsInItsTime() {
+    Links links = deployment.nodes().newLinks();
+    Redlock client = deployment.client(builder(links.uris().subList(0, 1)));
+    DistributedLock lock = client.readWriteLock("page").readLock();
+    links.delay(Duration.ofMillis(150));
+    List<CompletableFuture<Boolean>> burst =
+        IntStream.range(0, 20_000)
+            .mapToObj(i -> lock.acquireAsync(LONG_WAIT).thenCompose(Lease::releaseAsync))
+            .toList();
+
+    CompletableFuture<?> hurried =
+        lock.acquireAsync(Duration.ofMillis(600))
+            .thenCompose(Lease::releaseAsync)
+            .handle((valid, failure) -> burst.get(19_999).isDone());
+
+    assertThat(hurried.join()).as("the burst was over first").isEqualTo(false);
+    assertThat(burst).allMatch(CompletableFuture::join);
   }
 
   @Test

@@ -79,6 +79,30 @@ class FixedTermTest {
   }
 
   @Test
+  void aNodeThatRestartsGetsAHoldAtLeastBack() throws Exception {
+    try (Lease lease = other.lock("job").holdAtLeast(LONG_TERM).acquire(PATIENCE)) {
+      RedisNode node = deployment.node(0);
+      node.restart();
+
+      await().until(() -> node.callForLong("PTTL", "lock:job") > LONG_TERM.toMillis() / 2);
+      assertThat(lease.changeHoldLimits(Duration.ZERO, LONG_TERM)).isTrue();
+    }
+  }
+
+  @Test
+  void aReleaseThatTheServersCouldNotWriteIsSentAgain() throws Exception {
+    Lease lease = other.lock("job").holdFor(LONG_TERM).acquire(PATIENCE);
+    deployment.nodes().forEach(node -> node.call("CONFIG", "SET", "min-replicas-to-write", 1));
+    try {
+      lease.release();
+    } finally {
+      deployment.nodes().forEach(node -> node.call("CONFIG", "SET", "min-replicas-to-write", 0));
+    }
+
+    other.lock("job").acquire(PATIENCE).close();
+  }
+
+  @Test
   void aHandleFreesItsOwnHoldOfAnyKindFromAnotherClient() throws Exception {
     for (Function<Redlock, DistributedLock> kind : KINDS) {
       Redlock holder = deployment.client();

@@ -45,7 +45,7 @@ final class Recovery implements ProtocolLoop.Supervisor {
 
   /** Frees a lease whose loop has failed. Any thread may call it. */
   void free(Holder holder, long keepNanos) {
-    releases.add(new Op.Release(holder, (keepNanos + Times.MILLI - 1) / Times.MILLI, ""));
+    releases.add(new Op.Release(holder, Times.ceilMillis(keepNanos), ""));
     engine.loop.wake();
   }
 

@@ -7,6 +7,7 @@ import dev.redlock.internal.protocol.Op;
 import dev.redlock.internal.protocol.Reply;
 import dev.redlock.internal.protocol.Round;
 import dev.redlock.internal.protocol.Times;
+import dev.redlock.internal.script.Response;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +39,7 @@ final class Batcher {
   private final int node;
   private final SendQueue queue = new SendQueue();
   private final ArrayDeque<Sent> inFlight = new ArrayDeque<>();
+  private final List<Round> unwritten = new ArrayList<>();
   private final RoundTrips roundTrips = new RoundTrips();
 
   Batcher(Environment environment, int node) {
@@ -151,6 +153,23 @@ final class Batcher {
         environment.defer(() -> round.answer(node, WITHDRAWN));
       } else if (round.op().isExit() || round.isPending(node)) {
         queue.putBack(round);
+      }
+    }
+  }
+
+  /**
+   * Keeps the releases that a server without writes has failed, and queues them once it has some.
+   */
+  void repeatUnwrittenReleases(Sent sent, Response.Report report) {
+    if (report.writeError().isEmpty()) {
+      unwritten.forEach(queue::add);
+      unwritten.clear();
+      return;
+    }
+    for (int i = 0; i < sent.rounds().size() && unwritten.size() < MAX_QUEUED; i++) {
+      Round round = sent.rounds().get(i);
+      if (round.op() instanceof Op.Release && report.replies().get(i) instanceof Reply.Failed) {
+        unwritten.add(round);
       }
     }
   }

@@ -10,7 +10,7 @@ import dev.redlock.internal.protocol.Times;
  * DOWN, RECONNECTING --connected--------------------------&gt; ANSWERING
  * ANSWERING          --no reply within the node timeout---&gt; SILENT
  * SILENT             --a reply in time--------------------&gt; ANSWERING
- * ANSWERING          --ASK, TRYAGAIN or CLUSTERDOWN-------&gt; POSTPONED
+ * ANSWERING          --an error such as TRYAGAIN or BUSY--&gt; POSTPONED
  * POSTPONED          --a short pause----------------------&gt; ANSWERING
  * ANSWERING          --disconnected while it was voting---&gt; RECONNECTING
  * RECONNECTING       --unreachable, or the node timeout---&gt; DOWN
@@ -26,7 +26,7 @@ enum LinkState {
   ANSWERING(true),
   /** The server has missed the node timeout. Releases still follow their grants on this wire. */
   SILENT(false),
-  /** A Cluster refuses the node's slot for now. Releases are sent again after a pause. */
+  /** The server turns everything away for now. Releases are sent again after a pause. */
   POSTPONED(false);
 
   /** Long enough for releases to follow their grants on a connection that was only stalled. */

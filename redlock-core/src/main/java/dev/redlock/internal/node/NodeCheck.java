@@ -104,14 +104,17 @@ final class NodeCheck {
     // An identity is given out once, since a stale one would start the wait anew.
     String adopt = toAdopt;
     toAdopt = "";
-    boolean checked = probe || !adopt.isEmpty();
+    boolean hasVote = false;
     for (Round round : rounds) {
       ops.add(round.encoded(EncodedOp.class, EncodedOp::new));
-      checked |= round.op().isVote();
+      hasVote |= round.op().isVote();
     }
+    boolean checked = hasVote || probe || !adopt.isEmpty();
     checkAt = checked ? now + HEARTBEAT : checkAt;
     boolean writesState = !group.adminOnly() && now >= clock.discountedUntil();
-    boolean sweep = writesState && now >= sweepAt;
+    // Releases alone would not find out that memory is full. With a sweep, the script tries a
+    // write.
+    boolean sweep = writesState && ((probe && !hasVote) || now >= sweepAt);
     sweepAt = sweep ? now + HEARTBEAT : sweepAt;
     long told = writesState ? group.restartWaitMillis() : 0;
     return new Batch(ops, told, adopt, checked, withSource, sweep);

@@ -13,7 +13,7 @@ public final class NodeGroup {
   private final long ownRestartWaitMillis;
   private final boolean adminOnly;
   private final long nodeTimeout;
-  private final Map<String, String> nodeByRunId = new HashMap<>();
+  private final Map<String, String> nodeByServerId = new HashMap<>();
   private long seenRestartWaitMillis;
 
   /** Times are in nanoseconds. A client that {@code adminOnly} writes no node's state. */
@@ -45,7 +45,7 @@ public final class NodeGroup {
 
   /** Gives a server's vote to {@code node}. Returns the node's health if another has it already. */
   @Nullable Health claimVote(String serverId, String node) {
-    String twin = nodeByRunId.putIfAbsent(serverId, node);
+    String twin = nodeByServerId.putIfAbsent(serverId, node);
     return twin == null
         ? null
         : new Health(
@@ -53,7 +53,7 @@ public final class NodeGroup {
             "is the same server as " + twin + ", and a server has one vote; list each once");
   }
 
-  void dropVote(String runId) {
-    nodeByRunId.remove(runId);
+  void dropVote(String serverId) {
+    nodeByServerId.remove(serverId);
   }
 }

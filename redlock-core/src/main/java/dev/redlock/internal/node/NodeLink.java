@@ -5,6 +5,7 @@ import dev.redlock.NodeStatus.State;
 import dev.redlock.internal.protocol.Environment;
 import dev.redlock.internal.protocol.Health;
 import dev.redlock.internal.protocol.Node;
+import dev.redlock.internal.protocol.Op;
 import dev.redlock.internal.protocol.Round;
 import dev.redlock.internal.protocol.Times;
 import dev.redlock.internal.script.Response;
@@ -115,7 +116,7 @@ public final class NodeLink implements Node {
     if (!state.takesCalls) {
       batcher.fail(round, health);
     }
-    if (state.takesCalls ? batcher.mayLeave(round, health) : round.op().isExit()) {
+    if (state.takesCalls ? batcher.mayLeave(round, health) : round.op() instanceof Op.Release) {
       batcher.add(round, state.takesCalls);
       pumpSoon();
     }
@@ -191,6 +192,7 @@ public final class NodeLink implements Node {
     for (int i = 0; i < sent.rounds().size(); i++) {
       check.deliver(sent.rounds().get(i), index, report.replies().get(i), health);
     }
+    batcher.repeatUnwrittenReleases(sent, report);
     if (health.state() == State.REPLICA && isDrained()) {
       replaceConnection(); // The address, or its Sentinels, may lead to the new primary by now.
     }
@@ -201,7 +203,7 @@ public final class NodeLink implements Node {
       hasScript = false;
       check.checkNow();
       batcher.repeat(sent);
-    } else if (error.isSlotElsewhere() || error.isSlotUnavailable()) {
+    } else if (error.isSlotElsewhere() || error.passesSoon()) {
       batcher.failAndRepeatExits(sent, error.health());
       turnCallsAway(LinkState.POSTPONED, now + POSTPONEMENT, error.health());
       if (error.isSlotElsewhere()) {

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * place in its queue; then new grants. So no burst of callers can cost a held lease.
  *
  * <p>What must stay in order shares a lane: a waiter's entries and its exit, a grant that carries
- * an entry and its release, and a new grant and its confirm. A new grant that its release has
- * overtaken is never sent.
+ * an entry and its release, and a new grant and its confirm. A new grant, which has no entry, that
+ * its release has overtaken is never sent.
  */
 final class SendQueue {
   private final ArrayDeque<Round> renewals = new ArrayDeque<>();
@@ -38,11 +38,11 @@ final class SendQueue {
     return (!renewals.isEmpty() ? renewals : !exits.isEmpty() ? exits : grants).poll();
   }
 
-  /** Fails every round, and keeps those that must reach the node all the same. */
+  /** Fails every round, and keeps the releases. A queue entry expires soon by itself. */
   void failAll(Consumer<Round> fail) {
     for (ArrayDeque<Round> lane : lanes) {
       lane.forEach(fail);
-      lane.removeIf(round -> !round.op().isExit());
+      lane.removeIf(round -> !(round.op() instanceof Op.Release));
     }
   }
 

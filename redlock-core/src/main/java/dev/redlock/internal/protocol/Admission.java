@@ -26,6 +26,9 @@ final class Admission {
   private int running;
   private boolean admissionDue;
 
+  /** Whether the last caller to ask found no room. Only then may the window grow. */
+  private boolean full;
+
   Admission(Client client) {
     this.client = client;
   }
@@ -52,7 +55,8 @@ final class Admission {
   }
 
   boolean hasRoom() {
-    return running < window;
+    full = running >= window;
+    return !full;
   }
 
   boolean isIdle() {
@@ -66,11 +70,11 @@ final class Admission {
   /** An attempt has ended. Its grants took {@code took}, which is 0 if it did not wait for them. */
   void ended(int names, long took) {
     running -= names;
-    if (took > 0 && (window > MIN_WINDOW || !isIdle())) {
+    if (took > 0 && (window > MIN_WINDOW || full)) {
       long roundTrip = client.roundTrip();
       if (took > roundTrip + (client.nodeTimeout() - roundTrip) / 4) {
         window = Math.max(MIN_WINDOW, window - (names + 1) / 2);
-      } else if (!isIdle()) {
+      } else if (full) {
         window = Math.min(MAX_WINDOW, window + names);
       }
     }

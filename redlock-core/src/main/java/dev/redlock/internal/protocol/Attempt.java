@@ -7,11 +7,11 @@ package dev.redlock.internal.protocol;
 final class Attempt {
   private final Client client;
   private final LocalQueue queue;
-  private final Waiter waiter;
   private final TouchedNodes touchedNodes;
   private final long start;
   private final long wallMicros;
   private final long ttlMillis;
+  private Waiter waiter;
   private int spare;
   private long lastArrival;
   private boolean needsAllReplies;
@@ -58,6 +58,20 @@ final class Attempt {
         new Op.Grant(holder(), ttlMillis, hint, position, spare),
         Times.validUntil(start, ttlMillis),
         this::judgeGrants);
+  }
+
+  /**
+   * Whether this attempt is as good as one of its own for {@code other}, who was there at its
+   * start.
+   */
+  boolean wouldServe(Waiter other) {
+    return other.arrival <= lastArrival && other.limits().equals(waiter.limits());
+  }
+
+  void passTo(Waiter heir) {
+    waiter.attempt = null;
+    waiter = heir;
+    heir.attempt = this;
   }
 
   /** Undoes whatever the nodes have granted or will. Replies that come later are ignored. */

@@ -21,7 +21,7 @@ final class LocalQueue {
 
   private final Client client;
   private final LockSpec spec;
-  private final Waiters waiters = new Waiters();
+  private final Waiters waiters;
   private final HandOffs handOffs = new HandOffs();
   private final SplitVotes splitVotes = new SplitVotes();
   private final Tickets tickets;
@@ -31,6 +31,7 @@ final class LocalQueue {
   // The current turn.
   private int running;
   private boolean wokenMeanwhile;
+  private boolean cutShort;
   private boolean anyWon;
   private @Nullable AttemptFailure lastFailure;
 
@@ -44,6 +45,7 @@ final class LocalQueue {
   LocalQueue(Client client, LockSpec spec, boolean mayWait) {
     this.client = client;
     this.spec = spec;
+    this.waiters = new Waiters(client, this);
     this.tickets = new Tickets(client, this, mayWait);
   }
 
@@ -58,12 +60,6 @@ final class LocalQueue {
 
   void join(Waiter waiter) {
     waiters.add(waiter);
-    if (waiter.maxWait() == 0) {
-      expire(waiter);
-    } else if (waiter.maxWait() != Times.FOREVER) {
-      long deadline = Times.plus(now(), waiter.maxWait());
-      waiter.deadline = client.environment().schedule(deadline, () -> expire(waiter));
-    }
     tickets.arrived(waiter);
     if (spec.fair() || waiters.size() == 1) {
       wake();
@@ -86,7 +82,10 @@ final class LocalQueue {
       return false;
     }
     Attempt attempt = waiter.attempt;
-    if (attempt != null) {
+    Waiter heir = waiters.heirOf(waiter);
+    if (attempt != null && heir != null) {
+      attempt.passTo(heir);
+    } else if (attempt != null) {
       attempt.rollBack();
       ended(attempt, null, null);
     } else if (waiters.isEmpty() || (wasFirst && spec.fair())) {
@@ -153,6 +152,11 @@ final class LocalQueue {
     }
   }
 
+  /** Whether some waiter has no attempt only because {@link Admission} has no room for it. */
+  boolean lacksAdmission() {
+    return (running > 0 && cutShort) || client.admission().isWaiting(this);
+  }
+
   /** The turn that had to wait for {@link Admission} may begin. */
   void admitted() {
     beginAttempts(false);
@@ -203,6 +207,7 @@ final class LocalQueue {
       client.admission().began(spec.names().size());
       waiter.attempt.begin(position, spare, waiters.arrivals(), splitVotes.needsAllReplies());
     } while (++running < attempts && next.hasNext() && client.admission().hasRoom());
+    cutShort = running < attempts && next.hasNext();
   }
 
   private void endTurn(long took) {
@@ -266,18 +271,6 @@ final class LocalQueue {
 
   private long jittered(long span) {
     return span - client.environment().random(span / 2 + 1);
-  }
-
-  private void expire(Waiter waiter) {
-    Outcome verdict = waiters.verdict();
-    if (verdict != null) {
-      dismiss(waiter, client.inViewOfNodes(verdict));
-    } else if (waiter.maxWait() >= client.nodeTimeout() && client.admission().isWaiting(this)) {
-      dismiss(
-          waiter, client.unavailable("its turn did not come, behind this client's other calls"));
-    } else {
-      waiters.markOverdue(waiter); // However short the wait, a first attempt runs to its end.
-    }
   }
 
   /** Nobody waits, so whoever comes next starts afresh. */

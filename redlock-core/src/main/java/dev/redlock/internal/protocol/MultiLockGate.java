@@ -61,15 +61,22 @@ final class MultiLockGate {
     current.forEach(text -> names.computeIfAbsent(text, key -> new Name()).onNodes++);
     for (String text : earlier == null ? List.<String>of() : earlier) {
       Name name = names.computeIfAbsent(text, key -> new Name());
-      if (--name.onNodes < MAX_ON_NODES && !name.parked.isEmpty()) {
-        // Its other names are not looked at again, or it could move from gate to gate for ever.
+      name.onNodes--;
+      while (name.onNodes < MAX_ON_NODES && !name.parked.isEmpty()) {
         Iterator<LocalQueue> first = name.parked.iterator();
         LocalQueue next = first.next();
         first.remove();
         parkedAt.remove(next);
-        countFor(next, next.spec().names());
-        environment.defer(next::wake);
-      } else if (name.onNodes == 0) {
+        // After a step aside, the next one may be blocked by the same name, and then waits there.
+        // Otherwise its other names are not looked at, or it could move from gate to gate for ever.
+        if (current.isEmpty()) {
+          countFor(next, next.spec().names());
+        }
+        if (enter(next)) {
+          environment.defer(next::wake);
+        }
+      }
+      if (name.onNodes == 0) {
         names.remove(text);
       }
     }

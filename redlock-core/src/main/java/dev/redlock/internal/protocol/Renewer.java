@@ -13,7 +13,6 @@ final class Renewer {
   private final Validity validity;
   private long margin;
   private long limit;
-  private long lastStart;
   private volatile boolean reachesLimit;
   private volatile long stalledAtRenewal;
   private Environment.@Nullable Timer timer;
@@ -49,14 +48,14 @@ final class Renewer {
 
   /** Whether a node has missed the last grant or renewal that succeeded. */
   boolean isMissingOn(int node) {
-    return !grant.touchedNodes().keepsOthersOut(node, lastStart + client.leaseTime() * 5 / 6);
+    return !grant.touchedNodes().keepsOthersOut(node, validity.end() - 1);
   }
 
   /** A node has come back or lost its data, so the next renewal must not wait for its turn. */
   void renewSoon() {
     if (roundsOpen > 0) {
       repeatAtOnce = true;
-    } else if (!reachesLimit || hold.hasFixedTerm()) {
+    } else if (!reachesLimit || hold.hasFixedTerm() || hold.atLeastLeft() > 0) {
       plan(client.environment().nanos());
     }
   }
@@ -67,7 +66,7 @@ final class Renewer {
     validity.cap(limit);
     margin = Math.min(margin, Times.margin(limits.atMost() / Times.MILLI));
     reachesLimit = limit - now <= validity.remaining(client.environment()) + margin;
-    renew(Times.ceilMillis(limits.atLeast()), then);
+    renew(then);
   }
 
   /** For a hold that has ended. */
@@ -83,7 +82,6 @@ final class Renewer {
   }
 
   private void renewedAt(long start, long ttlMillis) {
-    lastStart = start;
     failing = false;
     margin = Times.margin(ttlMillis);
     stalledAtRenewal = client.environment().stalledNanos();
@@ -97,11 +95,11 @@ final class Renewer {
     long giveUp = validity.end() - margin;
     timer =
         renewal < giveUp
-            ? client.environment().schedule(renewal, () -> renew(0, causes -> {}))
+            ? client.environment().schedule(renewal, () -> renew(causes -> {}))
             : client.environment().schedule(Math.max(0, giveUp), () -> hold.lose(causeOfExpiry()));
   }
 
-  private void renew(long keepMillis, Consumer<List<Health>> then) {
+  private void renew(Consumer<List<Health>> then) {
     hold.noticeExpiry();
     if (hold.hasEnded()) {
       then.accept(List.of());
@@ -109,8 +107,8 @@ final class Renewer {
     }
     long start = client.environment().nanos();
     long ttlMillis = Math.max(1, Math.min(client.leaseTime(), limit - start) / Times.MILLI);
-    // With what is left of a fixed term, so that a node which has restarted gets it back.
-    long keyMillis = hold.hasFixedTerm() ? Times.ceilMillis(limit - start) : keepMillis;
+    // With what is left of a term or a "hold at least", so that a node which forgot gets it back.
+    long keyMillis = Times.ceilMillis(hold.hasFixedTerm() ? limit - start : hold.atLeastLeft());
     long limitAtStart = limit;
     plan(Times.FOREVER);
     roundsOpen++;

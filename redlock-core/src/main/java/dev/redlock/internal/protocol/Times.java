@@ -35,7 +35,8 @@ public final class Times {
     return Math.min(ttlMillis * MILLI / 20, 100 * MILLI);
   }
 
-  static long ceilMillis(long span) {
+  /** Whole milliseconds, rounded up. */
+  public static long ceilMillis(long span) {
     return (span + MILLI - 1) / MILLI;
   }
 

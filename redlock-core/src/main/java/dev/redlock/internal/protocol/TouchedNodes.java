@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  * What one owner has on each node.
  *
  * <p>Every node that an operation left for gets the release, whether or not it answered. An
- * operation that has not left by then never does, so a node that lags or is frozen is spared both.
+ * operation that has not left by then is dropped, unless it carries a queue entry. So a node that
+ * lags or is frozen is spared both.
  */
 final class TouchedNodes {
   private final Client client;

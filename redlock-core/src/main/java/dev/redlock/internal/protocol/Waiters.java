@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The callers of one local queue in arrival order, and what they hear when their time runs out. */
 final class Waiters implements Iterable<Waiter> {
+  private final Client client;
+  private final LocalQueue queue;
   private final Set<Waiter> all = new LinkedHashSet<>(2);
   private long arrivals;
 
@@ -17,9 +19,20 @@ final class Waiters implements Iterable<Waiter> {
 
   private @Nullable List<Waiter> overdue;
 
+  Waiters(Client client, LocalQueue queue) {
+    this.client = client;
+    this.queue = queue;
+  }
+
   void add(Waiter waiter) {
     waiter.arrival = ++arrivals;
     all.add(waiter);
+    if (waiter.maxWait() == 0) {
+      markOverdue(waiter);
+    } else if (waiter.maxWait() != Times.FOREVER) {
+      long deadline = Times.plus(client.environment().nanos(), waiter.maxWait());
+      waiter.deadline = client.environment().schedule(deadline, () -> expire(waiter));
+    }
   }
 
   /** The number of the latest arrival. */
@@ -70,8 +83,30 @@ final class Waiters implements Iterable<Waiter> {
     return waiting;
   }
 
-  @Nullable Outcome verdict() {
-    return verdict;
+  /**
+   * Who may take over the attempt of a waiter that leaves. The first waiter is also the next to
+   * give up, so in a steady stream of callers no attempt would ever end if each went with its
+   * waiter.
+   */
+  @Nullable Waiter heirOf(Waiter leaving) {
+    Attempt attempt = leaving.attempt;
+    Waiter next = attempt == null || queue.spec().fair() ? null : firstWithoutAttempt();
+    return attempt != null && next != null && attempt.wouldServe(next) ? next : null;
+  }
+
+  private void expire(Waiter waiter) {
+    if (waiter.attempt != null && all.size() > 1 && heirOf(waiter) == null) {
+      markOverdue(waiter);
+    } else if (verdict != null) {
+      queue.dismiss(waiter, client.inViewOfNodes(verdict));
+    } else if (waiter.attempt == null
+        && waiter.maxWait() >= client.nodeTimeout()
+        && queue.lacksAdmission()) {
+      queue.dismiss(
+          waiter, client.unavailable("its turn did not come, behind this client's other calls"));
+    } else {
+      markOverdue(waiter); // However short the wait, a first attempt runs to its end.
+    }
   }
 
   /** The waiter's time is up, and it leaves with the next verdict. */

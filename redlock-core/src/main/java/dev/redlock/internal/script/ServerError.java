@@ -44,8 +44,13 @@ public record ServerError(String message) {
     return message.startsWith("MOVED ");
   }
 
+  /** Whether the call did not run, for a reason that is usually over soon. */
+  public boolean passesSoon() {
+    return isSlotUnavailable() || message.startsWith("BUSY ") || message.startsWith("LOADING");
+  }
+
   /** Whether a Cluster cannot serve the node's slot for now. */
-  public boolean isSlotUnavailable() {
+  private boolean isSlotUnavailable() {
     return message.startsWith("ASK ")
         || message.startsWith("TRYAGAIN")
         || message.startsWith("CLUSTERDOWN");

@@ -17,6 +17,11 @@ local function owns(value, owner)
   return value and sub(value, 1, -18) == owner
 end
 
+-- The stored floor, raised past the longer wait after a failover.
+local function floorOf(stored, settledAt)
+  return settledAt + LEAD > stored and settledAt + LEAD or stored
+end
+
 -- The token of a grant, or nil if it and the spare ones would reach 2^53, where numbers are inexact.
 local function nextToken(counter, hint, spare, floor, now)
   local token = counter < floor and floor or counter + 1

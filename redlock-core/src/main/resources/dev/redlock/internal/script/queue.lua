@@ -11,7 +11,7 @@ local function queuesOf(nowMs, channel, holds, seats)
   local QUEUE, ALIVE = '\255queue', '\255alive' -- waiters by ticket, and by expiry
   local FAIR = '\255fair' -- Outlives every fair waiter, so that without it a hand-off need not look.
   local ENTRY_LIFETIME = '3000'
-  local FRONT = 64 -- No decision looks deeper, so a long queue costs no more than a short one.
+  local FRONT, LAST_IN_FRONT = 64, '63' -- No decision looks deeper, so a long queue costs no more than a short one.
 
   -- Keys whose waiters may have become admissible, each with the waiter that caused it.
   local marked, markedBy, freed, shortened = {}, {}, {}, {}
@@ -26,12 +26,12 @@ local function queuesOf(nowMs, channel, holds, seats)
   end
 
   local function front(key)
-    local entries = fronts[key] or call('ZRANGE', key .. QUEUE, '0', '63')
+    local entries = fronts[key] or call('ZRANGE', key .. QUEUE, '0', LAST_IN_FRONT)
     if entries[1] and not pruned[key] then
       pruned[key] = true
       if prune(nowMs, key .. ALIVE, key .. QUEUE, 'ZREM')[1] then
         Queue.markForWakeUp(key, '')
-        entries = call('ZRANGE', key .. QUEUE, '0', '63')
+        entries = call('ZRANGE', key .. QUEUE, '0', LAST_IN_FRONT)
       end
     end
     fronts[key] = entries

@@ -54,7 +54,6 @@ local function restartWait(stateKey, stored, now, told, adoption)
       wait = wait - longer
     end
   end
-  if settledAt > voteAt then voteAt, floor = settledAt, math.max(floor, settledAt + LEAD) end
-  return identity, epoch, wait, voteAt, floor
+  return identity, epoch, wait, math.max(voteAt, settledAt), floorOf(floor, settledAt)
 end
 

@@ -4,13 +4,13 @@
 -- takes to run. Its inputs are the names of request.lua.
 
 repeat
-  local wait = tonumber(stored[3])
+  local wait, settledAt = tonumber(stored[3]), tonumber(stored[7]) or 0
   if keyCount == 0 or letters:find('[^gr]') or ARGV[2] ~= '' or not stored[2] or not wait or told > wait
-      or now < tonumber(stored[4]) or stored[7] and now < tonumber(stored[7]) + LEAD then
+      or now < tonumber(stored[4]) or now < settledAt then
     break
   end
 
-  local floor, byte = tonumber(stored[5]), string.byte
+  local floor, byte = floorOf(tonumber(stored[5]), settledAt), string.byte
   local reply = { stored[2], stored[6] or '0', wait, now, 0, '', '', 0 }
   local grants, writes, grantCount = {}, {}, 0 -- key, value and TTL; and counters and records
   local keys, records, releaseCount = {}, {}, 0 -- to delete
