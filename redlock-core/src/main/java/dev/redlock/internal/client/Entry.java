@@ -38,6 +38,9 @@ final class Entry {
   /** Whether a loss interrupts the owner during this call. Only the owner uses it. */
   boolean interruptsOwner;
 
+  /** How many further {@code lock()} calls this entry stands for. Only the owner uses it. */
+  long repeats;
+
   // Written under the monitor of the shared lease.
   private volatile boolean left;
   private int unfinished;
@@ -167,6 +170,15 @@ final class Entry {
       outermost = entry.left ? outermost : entry;
     }
     return outermost;
+  }
+
+  /** Whether this entry is all that runs inside {@code outer}, and is for the same lock. */
+  boolean merelyRepeats(Entry outer) {
+    synchronized (shared) {
+      return outer.equals(parent)
+          && outer.unfinished == 2
+          && ThreadLocks.isSameLock(outer.spec, spec);
+    }
   }
 
   boolean isReentry() {

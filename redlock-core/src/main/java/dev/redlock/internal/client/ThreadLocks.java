@@ -25,7 +25,7 @@ final class ThreadLocks {
     final SharedLease shared;
     final Thread thread = Thread.currentThread();
 
-    /** One entry for each {@code lock()} that has had no {@code unlock()} yet, outermost first. */
+    /** The {@code lock()} calls that have had no {@code unlock()} yet, outermost first. */
     final List<Entry> locks = new ArrayList<>(2);
 
     @Nullable EndedThreads watchedBy;
@@ -38,6 +38,10 @@ final class ThreadLocks {
 
     private Entry innermost() {
       return locks.isEmpty() ? shared.root : locks.get(locks.size() - 1);
+    }
+
+    private long missingUnlocks() {
+      return locks.stream().mapToLong(entry -> 1 + entry.repeats).sum();
     }
 
     private int lastIndexOf(LockSpec spec) {
@@ -56,7 +60,7 @@ final class ThreadLocks {
       DefaultLease lease = shared.lease;
       return keepers == 0
           && shared.hasEnded()
-          && (lease.ownerSawEnd() || refusals >= locks.size() || termIsOver(lease))
+          && (lease.ownerSawEnd() || refusals >= missingUnlocks() || termIsOver(lease))
           && Scope.carried().entries().stream()
               .noneMatch(entry -> entry.shared.equals(shared) && !locks.contains(entry));
     }
@@ -97,7 +101,13 @@ final class ThreadLocks {
     Held held = heldOf(entry.shared);
     entry.shared.lease.ownedBy(held.thread);
     watcher.watch(held);
-    held.locks.add(entry);
+    // A count, so that deep recursion takes no memory.
+    if (!held.locks.isEmpty() && entry.merelyRepeats(held.innermost())) {
+      held.innermost().repeats++;
+      entry.leaveQuietly();
+    } else {
+      held.locks.add(entry);
+    }
   }
 
   static boolean contains(Engine engine, LockSpec spec) {
@@ -112,7 +122,13 @@ final class ThreadLocks {
     if (held == null || index < 0) {
       throw new IllegalMonitorStateException("This thread does not hold the " + Text.of(spec));
     }
-    close(held, held.locks.remove(index));
+    Entry entry = held.locks.get(index);
+    if (entry.repeats > 0) {
+      entry.repeats--;
+      held.shared.lease.throwIfLost();
+    } else {
+      close(held, held.locks.remove(index));
+    }
   }
 
   /** See {@link Scope#keepOnThread}. */
