@@ -49,6 +49,8 @@
     <errorprone.args>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone.args>
     <!-- Tests are short and share their cores with the servers, so the optimizing compiler only costs. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- The Kotlin compiler must not leave a process behind. -->
+    <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
     <!-- scripts/test-slow runs these. -->
     <excludedGroups>slow</excludedGroups>
   </properties>

@@ -33,8 +33,8 @@ public record LockStatus(
    *
    * @param owner the value that identifies the hold; for another kind of client, the key's value
    * @param mode how it holds the lock
-   * @param details empty where another kind of client holds the key
-   * @param timeLeft until the key expires unless it is renewed; empty where it never does
+   * @param details empty if another kind of client holds the key
+   * @param timeLeft until the key expires unless it is renewed; empty if it never does
    * @param kept whether the holder has released the lock or gone silent, and the lock only stays
    *     taken for its {@code holdAtLeast} or {@code holdFor}
    */
@@ -66,7 +66,7 @@ public record LockStatus(
    * One node's view.
    *
    * @param node the node
-   * @param answered false where the node gave no view; the rest is then empty
+   * @param answered false if the node gave no view; the rest is then empty
    * @param holders the holders that it shows
    * @param waiters the queued clients that it shows
    */

@@ -14,15 +14,13 @@ public interface RedlockAdmin extends AutoCloseable {
     return Client.quorum(nodes().size());
   }
 
-  /**
-   * Who holds a lock, with each node's view. It reports and does not throw where nodes are down.
-   */
+  /** Who holds a lock, with each node's view. It reports and does not throw if nodes are down. */
   LockStatus inspect(String name);
 
   /**
    * Every lock under the key prefix that some node shows as held, sorted by name. It uses SCAN.
    *
-   * @throws QuorumUnavailableException where less than a quorum could be scanned
+   * @throws QuorumUnavailableException if less than a quorum could be scanned
    */
   List<LockStatus> inspectAll();
 
@@ -30,9 +28,9 @@ public interface RedlockAdmin extends AutoCloseable {
    * Ends the leases on a stuck lock without making two valid holders: their next renewal is
    * refused, and the lock frees within one restart wait. It also ends a {@code holdAtLeast}.
    *
-   * @return the revoked holders; empty where the lock was free
-   * @throws QuorumUnavailableException where less than a quorum recorded it
-   * @throws RedlockException where another kind of client holds the key, which cannot be told
+   * @return the revoked holders; empty if the lock was free
+   * @throws QuorumUnavailableException if less than a quorum recorded it
+   * @throws RedlockException if another kind of client holds the key, which cannot be told
    */
   List<LockStatus.Holder> revoke(String name);
 

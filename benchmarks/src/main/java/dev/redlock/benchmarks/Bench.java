@@ -10,8 +10,7 @@ import java.util.stream.Stream;
 import picocli.CommandLine;
 
 /**
- * Runs the benchmarks. It exits with 1 where a run failed or broke exclusion, not for a missed
- * target.
+ * Runs the benchmarks. It exits with 1 if a run failed or broke exclusion, not for a missed target.
  */
 public final class Bench {
   private Bench() {}

@@ -23,7 +23,7 @@ final class Cell {
     this.subject = subject;
   }
 
-  /** NaN where the cell has failed. */
+  /** NaN if the cell has failed. */
   double median(ToDoubleFunction<Sample> figure) {
     return failure == null && violations == 0
         ? Sample.median(samples.stream().mapToDouble(figure))

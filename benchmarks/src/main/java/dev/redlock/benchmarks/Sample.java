@@ -36,7 +36,7 @@ record Sample(
     return compilerMillis / 1000 / seconds;
   }
 
-  /** This run, where each cycle took {@code locks} locks. */
+  /** This run, if each cycle took {@code locks} locks. */
   Sample times(int locks) {
     double[] numbers = numbers();
     numbers[0] *= locks;

@@ -1,4 +1,4 @@
--- Stores a cache entry unless a later holder of its lock has stored one. Returns 1 where it did.
+-- Stores a cache entry unless a later holder of its lock has stored one. Returns 1 if it did.
 -- KEYS: the entry, its fence. ARGV: the value, the token, the entry's and the fence's life in ms.
 
 -- Tokens are below 2^53, so Lua compares them exactly. It would not print them exactly, which is

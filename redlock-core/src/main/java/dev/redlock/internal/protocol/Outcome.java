@@ -8,7 +8,7 @@ public sealed interface Outcome {
   /** The caller holds the lock. */
   record Acquired(Hold hold) implements Outcome {}
 
-  /** Somebody else does. {@code holder} is empty where the queue is the cause. */
+  /** Somebody else does. {@code holder} is empty if the queue is the cause. */
   record Busy(String holder) implements Outcome {}
 
   /** Nobody can tell. {@code nodes} has each node's part in it. */

@@ -10,7 +10,7 @@ public record Info(String text) {
     return new Info(new String((byte[]) reply, ISO_8859_1));
   }
 
-  /** A field's value, or empty where the server has none. */
+  /** A field's value, or empty if the server has none. */
   public String get(String field) {
     int name = text.indexOf(field);
     while (name >= 0) {

@@ -90,7 +90,7 @@ public final class Keys {
     return pattern.toByteArray();
   }
 
-  /** The name of a key under the prefix, or null where it is not a lock's key. */
+  /** The name of a key under the prefix, or null if it is not a lock's key. */
   public @Nullable String nameOf(byte[] key) {
     String name = new String(key, prefix.length, key.length - prefix.length, UTF_8);
     return Arrays.equals(lock(name.getBytes(UTF_8)), key) ? name : null;
