@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>"Busy" and "cannot tell" are never confused. If too few nodes answer or vote, a call throws
  * {@link QuorumUnavailableException}. A waiting call goes on waiting through an outage, and throws
- * only if its wait ends in one. However short the wait is, the first attempt runs to its end, which
- * silent nodes can delay by the node timeout.
+ * only if its wait ends in one. However short the wait is, an attempt that has begun may run to its
+ * end, which silent nodes can delay by the node timeout.
  *
  * <p>The methods named {@code acquire} give a lease that belongs to no thread, and they are not
  * reentrant. {@link #withLock}, {@link #withLockAsync}, their {@code try} forms and {@link
@@ -123,9 +123,9 @@ public interface DistributedLock {
   DistributedLock holdFor(Duration term);
 
   /**
-   * This lock, with waiting calls that do not ride out a long outage. Once no quorum has been
-   * reachable for {@code time}, a waiting call throws {@link QuorumUnavailableException}, and a new
-   * call throws it at once. A node in its restart wait counts as reachable.
+   * This lock, with waiting calls that give up in a long outage. Once no quorum has been reachable
+   * for {@code time}, a waiting call throws {@link QuorumUnavailableException}, and a new call
+   * throws it at once. A node in its restart wait counts as reachable.
    */
   DistributedLock failAfterOutage(Duration time);
 

@@ -6,7 +6,7 @@ public enum LossReason {
   QUORUM_UNAVAILABLE,
   /** This process stood still (garbage collection, swap, a stop signal) and missed its renewal. */
   PROCESS_PAUSED,
-  /** So many nodes show another owner that no quorum is left. */
+  /** A majority of the nodes shows another owner. */
   TAKEN_OVER,
   /** An operator revoked it. */
   REVOKED,

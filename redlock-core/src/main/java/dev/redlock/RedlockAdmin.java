@@ -40,7 +40,8 @@ public interface RedlockAdmin extends AutoCloseable {
    * allows a second holder.
    *
    * <p>It acts once: a node that loses its data later waits as usual. Use it on the result of
-   * {@link RedlockBuilder#buildAdmin()}, since {@link RedlockBuilder#build()} sits the wait out.
+   * {@link RedlockBuilder#buildAdmin()}, since {@link RedlockBuilder#build()} blocks until the wait
+   * is over.
    *
    * @throws QuorumUnavailableException if fewer nodes than a quorum vote afterwards
    */

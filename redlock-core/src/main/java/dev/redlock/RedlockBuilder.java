@@ -172,7 +172,7 @@ public final class RedlockBuilder {
 
   /**
    * Connects for inspection and repair. Unlike {@link #build()} it accepts any deployment, never
-   * sits out a restart wait, and neither starts nor lengthens one.
+   * blocks for a restart wait, and neither starts nor lengthens one.
    */
   public RedlockAdmin buildAdmin() {
     return new DefaultAdmin(settings(true));

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param password of the default user, as whom the kit itself connects
  * @param userInfo what stands before the host in a URI, with its {@code @}
- * @param untouched whether new servers sit out their restart wait
+ * @param untouched whether new servers go through their restart wait
  * @param keyPrefixes those for which the restart wait is skipped
  * @param lines further lines of the configuration file
  */

@@ -243,7 +243,7 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
     }
 
     /**
-     * Leaves the servers empty, so that they sit out a restart wait as new servers in production
+     * Leaves the servers empty, so that they go through a restart wait as new servers in production
      * do. The system property {@code redlock.testkit.untouched=true} makes this the default.
      */
     public Builder untouched() {

@@ -95,7 +95,7 @@ final class Events implements AutoCloseable {
     }
   }
 
-  /** The start is over. If it sat out a restart wait, it has logged that once already. */
+  /** The start is over. If it blocked for a restart wait, it has logged that once already. */
   void startLogging(List<NodeLink> links, boolean satOutRestartWait) {
     logging = true;
     for (NodeLink link : links) {

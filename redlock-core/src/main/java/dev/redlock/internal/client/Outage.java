@@ -16,7 +16,7 @@ final class Outage {
     for (NodeLink link : links) {
       reachable +=
           switch (link.health().state()) {
-            // A node that sits out a wait answers, and will vote at a known time.
+            // A node that is in its restart wait answers, and will vote at a known time.
             case VOTING, RESTART_WAIT, CLOCK_JUMPED -> 1;
             default -> 0;
           };

@@ -89,7 +89,8 @@ final class RandomCaller {
 
   private void afterWork(Lease lease) {
     boolean fixedTerm = lease.call.limits.fixedTerm();
-    if (fixedTerm && dice.oneIn(2)) {
+    // A lost lease gives no handle, so its holder releases it.
+    if (fixedTerm && dice.oneIn(2) && lease.isValid()) {
       detach(lease);
     } else if (plan.usesLimits && dice.oneIn(4)) {
       activity = "changes its limits";
