@@ -22,12 +22,16 @@ import org.springframework.util.ObjectUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Brings one loaded collection up to date. It changes the collection in place, so that a reference
- * which the caller has kept is still the one that Hibernate tracks.
+ * Brings one loaded collection up to date. It keeps Hibernate's wrapper, so that a reference which
+ * the caller has kept is still the one that Hibernate tracks.
  */
 @SuppressWarnings(
     "removal") // Hibernate 6.4 to 7.4 all have these types, and no other way to merge.
 final class CollectionRefresh {
+  /** The fields in which Hibernate's wrappers keep their elements. A bag has two in Hibernate 7. */
+  private static final List<String> BACKING_FIELDS =
+      List.of("bag", "collection", "list", "map", "set");
+
   /** It has no session parameter in Hibernate 6.4, which Boot 3.2 uses. */
   private static final Method TAKE_SNAPSHOT =
       ClassUtils.getMethod(CollectionEntry.class, "postInitialize", (Class<?>[]) null);
@@ -82,6 +86,7 @@ final class CollectionRefresh {
 
   @SuppressWarnings("unchecked")
   private void update(Object rows) {
+    replaceBackingCollection();
     Type elements = persister.getElementType();
     if (rows instanceof Map<?, ?> latest) {
       Map<Object, Object> map = (Map<Object, Object>) collection;
@@ -98,6 +103,21 @@ final class CollectionRefresh {
     ReflectionUtils.invokeMethod(
         TAKE_SNAPSHOT, entry, Arrays.copyOf(arguments, TAKE_SNAPSHOT.getParameterCount()));
     collection.clearDirty();
+  }
+
+  /**
+   * Lets a loop of the caller finish on the old elements. Hibernate's own methods for this accept
+   * only a wrapper that has not been loaded yet.
+   */
+  private void replaceBackingCollection() {
+    Object empty = persister.getCollectionSemantics().instantiateRaw(0, persister);
+    ReflectionUtils.doWithFields(
+        collection.getClass(),
+        field -> {
+          ReflectionUtils.makeAccessible(field);
+          field.set(collection, empty);
+        },
+        field -> BACKING_FIELDS.contains(field.getName()) && field.getType().isInstance(empty));
   }
 
   /** The same value, with references to the entities of the caller's session. */

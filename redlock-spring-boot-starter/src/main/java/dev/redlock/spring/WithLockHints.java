@@ -14,6 +14,7 @@ import org.springframework.beans.factory.support.RegisteredBean;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Tells a native image what the {@link WithLock} methods of a bean need at run time. */
@@ -45,6 +46,13 @@ final class WithLockHints implements BeanRegistrationAotProcessor {
         hints
             .reflection()
             .registerTypeIfPresent(loader, type, MemberCategory.INVOKE_PUBLIC_METHODS);
+      }
+      for (String kind : List.of("Bag", "List", "Map", "Set")) {
+        String wrapper = "org.hibernate.collection.spi.Persistent" + kind;
+        if (ClassUtils.isPresent(wrapper, loader)) {
+          ReflectionUtils.doWithLocalFields(
+              ClassUtils.resolveClassName(wrapper, loader), hints.reflection()::registerField);
+        }
       }
       hints
           .reflection()
