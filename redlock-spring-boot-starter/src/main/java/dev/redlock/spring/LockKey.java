@@ -1,6 +1,8 @@
 package dev.redlock.spring;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -36,6 +38,7 @@ import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.expression.spel.support.StandardTypeLocator;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ObjectUtils;
+import org.springframework.util.ReflectionUtils;
 
 /** The expressions of {@link WithLock#key}. Only the annotation's text is ever parsed. */
 final class LockKey {
@@ -168,22 +171,43 @@ final class LockKey {
     if (value instanceof Optional<?> optional) {
       return text(optional.orElse(null));
     }
+    if (value instanceof Collection<?> elements) {
+      elements.forEach(LockKey::text);
+    }
+    requireSameTextEverywhere(value);
+    return value.toString();
+  }
+
+  private static void requireSameTextEverywhere(@Nullable Object value) {
+    if (value == null || value instanceof String) {
+      return;
+    }
+    if (value instanceof Optional<?> optional) {
+      requireSameTextEverywhere(optional.orElse(null));
+    }
     if (value instanceof Map<?, ?>) {
       throw new IllegalArgumentException(
           "a key part is a map, whose order may differ between processes; name its entries");
     }
     if (value instanceof Collection<?> elements) {
       requireOrder(elements);
-      elements.forEach(LockKey::text);
+      elements.forEach(LockKey::requireSameTextEverywhere);
     }
+    Method toString = ClassUtils.getMethod(value.getClass(), "toString");
     // Object's toString differs for each instance, so every caller would get a lock of its own.
-    if (!(value instanceof String)
-        && ClassUtils.getMethod(value.getClass(), "toString").getDeclaringClass() == Object.class) {
+    if (toString.getDeclaringClass() == Object.class) {
       throw new IllegalArgumentException(
           "a key part is a %s, which has no toString of its own; use its id"
               .formatted(value.getClass().getTypeName()));
     }
-    return value.toString();
+    // The toString that the compiler writes is final, and prints every component.
+    if (value instanceof Record && Modifier.isFinal(toString.getModifiers())) {
+      for (Field field : value.getClass().getDeclaredFields()) {
+        if (!Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()) {
+          requireSameTextEverywhere(ReflectionUtils.getField(field, value));
+        }
+      }
+    }
   }
 
   /** Applies the rules for parts to the operands of {@code +}, which would spell out "null". */

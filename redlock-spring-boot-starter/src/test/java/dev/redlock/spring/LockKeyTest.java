@@ -18,6 +18,15 @@ class LockKeyTest {
 
   record Order(String id) {}
 
+  record Box(Object content) {}
+
+  record Named(String id, Set<String> tags) {
+    @Override
+    public String toString() {
+      return id;
+    }
+  }
+
   static class Tenant {
     public String id() {
       return "acme";
@@ -148,6 +157,21 @@ class LockKeyTest {
             }
           }
           refused(() -> keys.joined("a", List.of(new Tenant())), "no toString");
+        });
+  }
+
+  @Test
+  void aRecordIsRefusedIfItsTextWouldDifferBetweenCallers() {
+    withKeys(
+        keys -> {
+          for (Object unordered : List.of(Set.of("a", "b"), Map.of("a", 1))) {
+            refused(() -> keys.plain(new Box(unordered)), "order");
+            refused(() -> keys.joined("a", new Box(List.of(new Box(unordered)))), "order");
+          }
+          refused(() -> keys.plain(new Box(new int[] {1})), "no toString");
+          assertThat(keys.plain(new Box(null))).isEqualTo("k:Box[content=null]");
+          assertThat(keys.plain(new Box(List.of(1)))).isEqualTo("k:Box[content=[1]]");
+          assertThat(keys.plain(new Named("n", Set.of("a", "b")))).isEqualTo("k:n");
         });
   }
 
