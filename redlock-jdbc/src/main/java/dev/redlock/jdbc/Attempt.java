@@ -145,6 +145,7 @@ final class Attempt {
     }
     String result;
     try {
+      transactions.beforeJob(lease);
       result = body.run(BodyConnection.wrap(connection), job, lease);
     } catch (Exception e) {
       throw new BodyFailed(e);

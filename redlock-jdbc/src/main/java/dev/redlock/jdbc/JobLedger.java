@@ -105,6 +105,7 @@ public final class JobLedger {
   }
 
   /** Works like {@link #run} without waiting. Returns empty if another runner is at work. */
+  @CheckReturnValue
   public Optional<Job> tryRun(String key, @Nullable String payload, JobBody body)
       throws SQLException {
     return runner.tryRun(checked(key), payload, body);

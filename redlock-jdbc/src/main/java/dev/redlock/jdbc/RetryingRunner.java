@@ -1,5 +1,6 @@
 package dev.redlock.jdbc;
 
+import dev.redlock.Lease;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
@@ -40,6 +41,11 @@ final class RetryingRunner implements TransactionRunner {
         LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(longest));
       }
     }
+  }
+
+  @Override
+  public void beforeJob(Lease lease) {
+    runner.beforeJob(lease);
   }
 
   static boolean isConflict(Throwable failure) {

@@ -1,5 +1,6 @@
 package dev.redlock.jdbc;
 
+import dev.redlock.Lease;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
@@ -17,6 +18,12 @@ public interface TransactionRunner {
    * throws the same exception.
    */
   <T extends @Nullable Object> T inTransaction(Work<T> work) throws SQLException;
+
+  /**
+   * Is called under a job's lock and inside its transaction, just before its body. Override it to
+   * drop cached data that was read before the lock. An exception fails the attempt.
+   */
+  default void beforeJob(Lease lease) {}
 
   /** Runs each transaction on a connection of its own from {@code dataSource}. */
   static TransactionRunner of(DataSource dataSource) {

@@ -73,11 +73,11 @@ class FailedJobsTest extends LedgerFixture {
 
   @Test
   void failedJobsAreListedInPagesAlsoAfterTheyWereReported() throws Exception {
-    ledger.tryRun("c", null, WRITES_AND_FAILS);
+    assertThat(ledger.tryRun("c", null, WRITES_AND_FAILS)).isPresent();
     ledger.recover(WRITES_AND_FAILS);
-    ledger.tryRun("a", null, WRITES_AND_FAILS);
-    ledger.tryRun("b", null, WRITES);
-    ledger.tryRun("é", null, WRITES_AND_FAILS);
+    assertThat(ledger.tryRun("a", null, WRITES_AND_FAILS)).isPresent();
+    assertThat(ledger.tryRun("b", null, WRITES)).isPresent();
+    assertThat(ledger.tryRun("é", null, WRITES_AND_FAILS)).isPresent();
 
     assertThat(reported).hasSize(1);
     assertThat(ledger.failed(2)).extracting(Job::key).containsExactly("a", "c");

@@ -48,7 +48,7 @@ final class RacingRunner {
     for (int next = 0; ; ) {
       try {
         if (next < JOBS) {
-          ledger.tryRun("job-" + next, null, body);
+          var unused = ledger.tryRun("job-" + next, null, body);
           next++;
         } else {
           ledger.recover(body);

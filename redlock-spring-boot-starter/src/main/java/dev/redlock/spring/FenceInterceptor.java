@@ -45,8 +45,7 @@ final class FenceInterceptor implements MethodInterceptor {
 
   private @Nullable Object run(MethodInvocation invocation, LockedMethod method) throws Throwable {
     Lease lease = CurrentLease.get();
-    DataSource fenced =
-        method.fencing().enabled() ? LockedCall.of(invocation).claim(lease).dataSource() : null;
+    DataSource fenced = method.fencing().enabled() ? LockedCall.of(invocation).claim(lease) : null;
     // A retry must not start the method again under a lease that was lost.
     CurrentLease.requireValid(lease);
     return method.freshReads()

@@ -1,6 +1,7 @@
 package dev.redlock.spring;
 
 import dev.redlock.jdbc.FenceGuard;
+import java.lang.reflect.AnnotatedElement;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,14 +13,22 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.annotation.TransactionManagementConfigurer;
 import org.springframework.transaction.interceptor.TransactionAttribute;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
 /** Finds the database of each fenced method: the one that its transaction runs on. */
 final class Fences implements SmartInitializingSingleton {
+  /** Spring does from 6.2 on, which is also when it got this method. */
+  private static final boolean SPRING_READS_CLASS_QUALIFIER =
+      ClassUtils.hasMethod(
+          BeanFactoryAnnotationUtils.class, "getQualifierValue", AnnotatedElement.class);
+
   private final BeanFactory beans;
   private final FenceTables tables;
   private final Map<TransactionManager, SpringTransactions> made = new ConcurrentHashMap<>();
@@ -55,7 +64,7 @@ final class Fences implements SmartInitializingSingleton {
     if (own == null) {
       return beans.getBean(SpringTransactions.class);
     }
-    TransactionManager manager = managerOf(own);
+    TransactionManager manager = managerOf(own, method.fencing().beanType());
     DataSource dataSource = dataSourceOf(manager);
     for (SpringTransactions bean : defined()) {
       // Only the application's own bean can say which database a custom manager uses.
@@ -82,11 +91,20 @@ final class Fences implements SmartInitializingSingleton {
   }
 
   /** Chooses as {@code @Transactional} does. */
-  private TransactionManager managerOf(TransactionAttribute transaction) {
+  private TransactionManager managerOf(TransactionAttribute transaction, Class<?> beanType) {
     String qualifier = transaction.getQualifier();
     if (qualifier != null && StringUtils.hasText(qualifier)) {
       return BeanFactoryAnnotationUtils.qualifiedBeanOfType(
           beans, TransactionManager.class, qualifier);
+    }
+    Qualifier ofClass = AnnotationUtils.getAnnotation(beanType, Qualifier.class);
+    if (SPRING_READS_CLASS_QUALIFIER && ofClass != null && StringUtils.hasText(ofClass.value())) {
+      try {
+        return BeanFactoryAnnotationUtils.qualifiedBeanOfType(
+            beans, TransactionManager.class, ofClass.value());
+      } catch (NoSuchBeanDefinitionException e) {
+        // The qualifier serves another purpose, and Spring takes the default manager too.
+      }
     }
     TransactionManagementConfigurer configurer =
         beans.getBeanProvider(TransactionManagementConfigurer.class).getIfUnique();

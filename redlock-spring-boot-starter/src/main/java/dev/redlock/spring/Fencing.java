@@ -16,9 +16,14 @@ import org.springframework.transaction.interceptor.TransactionAttribute;
 /**
  * Whether a method is fenced.
  *
+ * @param demanded whether the annotation itself says {@code fenced = true}
  * @param transaction what the method's own {@code @Transactional} says, if it has one
  */
-record Fencing(boolean enabled, @Nullable TransactionAttribute transaction) {
+record Fencing(
+    boolean enabled,
+    boolean demanded,
+    @Nullable TransactionAttribute transaction,
+    Class<?> beanType) {
 
   static Fencing of(
       Method method,
@@ -31,7 +36,7 @@ record Fencing(boolean enabled, @Nullable TransactionAttribute transaction) {
     source.setEmbeddedValueResolver(beans::resolveEmbeddedValue);
     TransactionAttribute transaction = source.getTransactionAttribute(method, beanType);
     if (!annotation.getBoolean("fenced")) {
-      return new Fencing(false, transaction);
+      return new Fencing(false, false, transaction, beanType);
     }
     boolean cannotWrite =
         transaction != null
@@ -42,7 +47,8 @@ record Fencing(boolean enabled, @Nullable TransactionAttribute transaction) {
         transaction != null
             && !cannotWrite
             && transaction.getPropagationBehavior() != PROPAGATION_SUPPORTS;
-    boolean enabled = (byDefault && writes) || WrittenAttributes.contains(annotation, "fenced");
+    boolean demanded = WrittenAttributes.contains(annotation, "fenced");
+    boolean enabled = demanded || (byDefault && writes);
     require(
         !(enabled && cannotWrite),
         "fencing writes the token, which the method's @Transactional does not allow");
@@ -50,7 +56,7 @@ record Fencing(boolean enabled, @Nullable TransactionAttribute transaction) {
         !(enabled && resultKind.isReactive()),
         "fencing needs a JDBC transaction, which a reactive or suspending method does not have;"
             + " set fenced = false, and check the lease's token in your own statements");
-    return new Fencing(enabled, transaction);
+    return new Fencing(enabled, demanded, transaction, beanType);
   }
 
   static ConfigurationException impossible(LockedMethod method, String reason) {

@@ -7,6 +7,7 @@ import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
@@ -68,12 +69,43 @@ final class FreshReads implements BeanPostProcessor {
     if (JDBC) {
       Snapshots.requireNoneOlderThan(lease, fenced, method);
     }
+    clearMyBatisCaches();
+    return JPA
+        ? PersistenceContexts.proceedFresh(invocation, method, lease, fenced)
+        : invocation.proceed();
+  }
+
+  /** Gives fresh data to the rest of the current transaction, for code without the annotation. */
+  static void untilTransactionEnds(Lease lease, @Nullable DataSource fenced) {
+    clearMyBatisCaches();
+    if (JPA) {
+      PersistenceContexts.refresh(lease, lease, fenced, FreshReads::afterTransaction);
+    }
+  }
+
+  /** An earlier holder can commit again, so the next claim must be followed by a refresh. */
+  static void claimUndone() {
+    if (JPA) {
+      PersistenceContexts.forgetRefreshes();
+    }
+  }
+
+  private static void afterTransaction(Runnable action) {
+    TransactionSynchronizationManager.registerSynchronization(
+        new TransactionSynchronization() {
+          @Override
+          public void afterCompletion(int status) {
+            action.run();
+          }
+        });
+  }
+
+  private static void clearMyBatisCaches() {
     for (Object resource : bound(Object.class)) {
       if (resource.getClass().getName().equals(MYBATIS_HOLDER)) {
         call(call(resource, "getSqlSession"), "clearCache");
       }
     }
-    return JPA ? PersistenceContexts.proceedFresh(invocation, method) : invocation.proceed();
   }
 
   /** Two calls are not worth a dependency on MyBatis. */

@@ -5,6 +5,7 @@ import dev.redlock.Lease;
 import dev.redlock.LockTimeoutException;
 import java.time.Duration;
 import java.util.Objects;
+import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
@@ -72,17 +73,23 @@ final class LockedCall implements AsyncCall.Steps {
     }
   }
 
-  /** Claims the token in the current transaction, and returns the transactions that it used. */
-  SpringTransactions claim(Lease lease) {
+  /**
+   * Claims the token in the current transaction, and returns the database of the claim. Returns
+   * null if the method is only fenced by default and has joined a read-only transaction.
+   */
+  @Nullable DataSource claim(Lease lease) {
     SpringTransactions transactions = methods.fence(method);
     fenceTimeout = null;
+    if (!method.fencing().demanded() && transactions.isReadOnly()) {
+      return null;
+    }
     try {
-      transactions.claim(lease, remainingWait());
+      transactions.claimWithoutRefresh(lease, remainingWait());
     } catch (LockTimeoutException e) {
       fenceTimeout = e;
       throw e;
     }
-    return transactions;
+    return transactions.dataSource();
   }
 
   @Override

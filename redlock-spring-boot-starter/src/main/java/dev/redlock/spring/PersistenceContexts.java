@@ -1,11 +1,15 @@
 package dev.redlock.spring;
 
+import dev.redlock.Lease;
 import jakarta.persistence.CacheRetrieveMode;
 import jakarta.persistence.CacheStoreMode;
 import jakarta.persistence.EntityManager;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.function.Consumer;
+import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
@@ -19,6 +23,18 @@ final class PersistenceContexts {
 
   /** Set while the thread is in a method that needs fresh reads. */
   private static final ThreadLocal<@Nullable Boolean> UNDER_LOCK = new ThreadLocal<>();
+
+  /** The last refresh of each session on the thread. */
+  private static final ThreadLocal<Map<EntityManager, Refresh>> REFRESHES =
+      ThreadLocal.withInitial(WeakHashMap::new);
+
+  private record Refresh(Lease lease, @Nullable DataSource fenced) {
+
+    /** Until the lease is claimed in a database, an earlier holder can still commit there. */
+    boolean covers(Lease other, @Nullable DataSource otherFenced) {
+      return lease.equals(other) && (otherFenced == null || otherFenced.equals(fenced));
+    }
+  }
 
   private PersistenceContexts() {}
 
@@ -38,25 +54,58 @@ final class PersistenceContexts {
     }
   }
 
-  static @Nullable Object proceedFresh(MethodInvocation invocation, LockedMethod method)
+  static @Nullable Object proceedFresh(
+      MethodInvocation invocation, LockedMethod method, Lease lease, @Nullable DataSource fenced)
       throws Throwable {
     Boolean outer = UNDER_LOCK.get();
     List<Runnable> restoreCacheModes = new ArrayList<>();
     UNDER_LOCK.set(true);
     try {
-      for (EntityManager manager : bound()) {
-        if (isHibernate(manager)) {
-          restoreCacheModes.add(SessionRefresh.bypassSharedCache(manager));
-          SessionRefresh.refresh(manager, method);
-        } else {
-          bypassSharedCacheIfUnderLock(manager);
-        }
-      }
+      refresh(method, lease, fenced, restoreCacheModes::add);
       return invocation.proceed();
     } finally {
       UNDER_LOCK.set(outer);
       restoreCacheModes.forEach(Runnable::run);
     }
+  }
+
+  /**
+   * Brings the thread's sessions up to date, unless that was already done under this lease.
+   *
+   * @param reader what an error message names as the one who needs the data
+   * @param atTheEnd takes the actions that allow the second-level cache again
+   */
+  static void refresh(
+      Object reader, Lease lease, @Nullable DataSource fenced, Consumer<Runnable> atTheEnd) {
+    List<EntityManager> managers = bound();
+    Map<EntityManager, Refresh> done = REFRESHES.get();
+    // A suspended session will not see what this call writes through another one.
+    done.keySet().retainAll(managers);
+    for (EntityManager manager : managers) {
+      if (!isHibernate(manager)) {
+        bypassSharedCacheIfUnderLock(manager);
+        continue;
+      }
+      boolean cached = SessionRefresh.hasSharedCache(manager);
+      SessionRefresh.bypassSharedCache(manager)
+          .ifPresent(
+              restore -> {
+                atTheEnd.accept(restore);
+                if (cached) {
+                  // From then on, the cache can give the session old entities again.
+                  atTheEnd.accept(() -> done.remove(manager));
+                }
+              });
+      Refresh last = done.get(manager);
+      if (last == null || !last.covers(lease, fenced)) {
+        SessionRefresh.refresh(manager, reader);
+        done.put(manager, new Refresh(lease, fenced));
+      }
+    }
+  }
+
+  static void forgetRefreshes() {
+    REFRESHES.remove();
   }
 
   /** Makes the entity managers that this factory opens under a lock read from the database. */

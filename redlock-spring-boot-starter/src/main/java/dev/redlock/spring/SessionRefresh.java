@@ -6,6 +6,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.hibernate.CacheMode;
 import org.hibernate.FlushMode;
 import org.hibernate.Hibernate;
@@ -55,12 +56,23 @@ final class SessionRefresh {
     }
   }
 
-  /** Stops reads from the second-level cache, and returns the action that allows them again. */
-  static Runnable bypassSharedCache(EntityManager manager) {
+  static boolean hasSharedCache(EntityManager manager) {
+    var options =
+        ((SessionImplementor) manager.getDelegate()).getFactory().getSessionFactoryOptions();
+    return options.isSecondLevelCacheEnabled() || options.isQueryCacheEnabled();
+  }
+
+  /**
+   * Stops reads from the second-level cache. Returns the action that allows them again, or empty if
+   * they were stopped already.
+   */
+  static Optional<Runnable> bypassSharedCache(EntityManager manager) {
     Session session = (Session) manager.getDelegate();
     CacheMode before = session.getCacheMode();
     setCacheMode(session, before.isPutEnabled() ? CacheMode.REFRESH : CacheMode.IGNORE);
-    return () -> setCacheMode(session, before);
+    return before.isGetEnabled()
+        ? Optional.of(() -> setCacheMode(session, before))
+        : Optional.empty();
   }
 
   /** {@code find} looks at the properties, and everything else looks at the mode. */
@@ -72,7 +84,7 @@ final class SessionRefresh {
     }
   }
 
-  static void refresh(EntityManager manager, LockedMethod method) {
+  static void refresh(EntityManager manager, Object reader) {
     SessionImplementor session = (SessionImplementor) manager.getDelegate();
     Map<String, List<Map.Entry<Object, EntityEntry>>> loaded = loadedByType(session);
     if (loaded.isEmpty()) {
@@ -85,10 +97,10 @@ final class SessionRefresh {
             new SessionRefresh(session, (SessionImplementor) database).run(loaded);
           } catch (Conflict e) {
             throw new OptimisticLockingFailureException(
-                ("%s cannot give the method fresh data: %s has unflushed changes from before the"
+                ("%s cannot get fresh data: %s has unflushed changes from before the"
                         + " lock, and has changed in the database too. Make the change under the"
                         + " lock, or start over")
-                    .formatted(method, e.getMessage()),
+                    .formatted(reader, e.getMessage()),
                 e);
           }
         });
@@ -137,7 +149,9 @@ final class SessionRefresh {
 
   private void compareEntities(String type, List<Map.Entry<Object, EntityEntry>> entities) {
     List<Object> ids = entities.stream().map(managed -> managed.getValue().getId()).toList();
-    List<Object> rows = database.byMultipleIds(type).withBatchSize(BATCH).multiLoad(ids);
+    // Hibernate 7 would ask the second-level cache here, whatever the mode of the session is.
+    List<Object> rows =
+        database.byMultipleIds(type).with(CacheMode.IGNORE).withBatchSize(BATCH).multiLoad(ids);
     for (int i = 0; i < rows.size(); i++) {
       Object entity = entities.get(i).getKey();
       EntityRefresh refresh = new EntityRefresh(session, entity, entities.get(i).getValue());

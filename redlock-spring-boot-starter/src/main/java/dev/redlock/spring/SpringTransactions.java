@@ -18,13 +18,15 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.transaction.IllegalTransactionStateException;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
-import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * Runs the fence guard and the job ledger in Spring's transactions, JDBC's or JPA's. Thread-safe.
@@ -33,11 +35,13 @@ import org.springframework.transaction.support.TransactionTemplate;
  * TransactionRunner)}, and whatever a job writes through Spring commits with its outcome.
  */
 public final class SpringTransactions implements TransactionRunner {
+  private static final TransactionDefinition NEW_TRANSACTION =
+      new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+
   private final PlatformTransactionManager manager;
   private final DataSource dataSource;
   private final FenceGuard guard;
   private final JdbcTemplate jdbc;
-  private final TransactionTemplate newTransaction;
   private final ThreadLocal<List<OpenClaim>> suspended = ThreadLocal.withInitial(ArrayList::new);
   private volatile boolean hasClaimed;
 
@@ -48,23 +52,31 @@ public final class SpringTransactions implements TransactionRunner {
     this.dataSource = dataSource;
     this.guard = guard;
     jdbc = new JdbcTemplate(dataSource);
-    newTransaction = new TransactionTemplate(manager);
-    newTransaction.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
   }
 
   /**
-   * {@link FenceGuard#claim} in the current transaction. Call it before the first read.
+   * {@link FenceGuard#claim} in the current transaction. Call it before the first read. It then
+   * brings Hibernate's loaded entities up to date, clears MyBatis's session cache, and bypasses the
+   * second-level cache until the transaction ends.
    *
    * @throws dev.redlock.jdbc.StaleTokenException if a later holder has claimed the lock
    * @throws LockTimeoutException if an earlier holder's transaction stays open for 10 s
    * @throws IllegalTransactionStateException without a transaction that can write
+   * @throws org.springframework.dao.OptimisticLockingFailureException if an unflushed change
+   *     collides with one that somebody else has committed
    */
   public void claim(Lease lease) {
     claim(lease, connection -> guard.claim(connection, lease));
+    FreshReads.untilTransactionEnds(lease, dataSource);
   }
 
   /** {@link #claim(Lease)} with another limit on the wait for an earlier holder's transaction. */
   public void claim(Lease lease, Duration wait) {
+    claimWithoutRefresh(lease, wait);
+    FreshReads.untilTransactionEnds(lease, dataSource);
+  }
+
+  void claimWithoutRefresh(Lease lease, Duration wait) {
     claim(lease, connection -> guard.claim(connection, lease, wait));
   }
 
@@ -101,21 +113,39 @@ public final class SpringTransactions implements TransactionRunner {
   }
 
   @Override
-  @SuppressWarnings({"NullAway", "UnusedException"}) // Null only if the work returns null.
+  @SuppressWarnings("NullAway") // Null only if the work returns null.
   public <T extends @Nullable Object> T inTransaction(Work<T> work) throws SQLException {
+    TransactionStatus transaction = manager.getTransaction(NEW_TRANSACTION);
+    T result;
     try {
-      return newTransaction.execute(
-          status -> {
-            requireTransaction();
-            try {
-              return work.apply(DataSourceUtils.doGetConnection(dataSource));
-            } catch (SQLException e) {
-              throw new WorkFailed(e);
-            }
-          });
-    } catch (WorkFailed e) {
-      throw e.failure;
+      requireTransaction();
+      result = work.apply(DataSourceUtils.doGetConnection(dataSource));
+    } catch (Throwable failure) {
+      try {
+        manager.rollback(transaction);
+      } catch (RuntimeException alsoFailed) {
+        // A pool may close the connection after a timeout. The caller must hear of the timeout.
+        failure.addSuppressed(alsoFailed);
+      }
+      throw failure;
     }
+    manager.commit(transaction);
+    return result;
+  }
+
+  /** Brings the caller's entities up to date, because open-in-view shares them with the job. */
+  @Override
+  public void beforeJob(Lease lease) {
+    requireTransaction();
+    FreshReads.untilTransactionEnds(lease, null);
+  }
+
+  /** Spring's flag describes the innermost transaction, which may be on another database. */
+  boolean isReadOnly() {
+    return TransactionSynchronizationManager.isCurrentTransactionReadOnly()
+        && TransactionSynchronizationManager.hasResource(dataSource)
+        && (FreshReads.bound(ConnectionHolder.class).size() == 1
+            || Boolean.TRUE.equals(inCurrentTransaction(Connection::isReadOnly)));
   }
 
   /** See {@link FenceGuard#prepare}. In an open transaction it would need a second connection. */
@@ -168,17 +198,6 @@ public final class SpringTransactions implements TransactionRunner {
     void run(Connection connection) throws SQLException;
   }
 
-  private static final class WorkFailed extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-
-    private final SQLException failure;
-
-    WorkFailed(SQLException failure) {
-      super(failure);
-      this.failure = failure;
-    }
-  }
-
   private final class OpenClaim implements TransactionSynchronization {
     private final Lease lease;
     private final Set<Object> laterSavepoints = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -219,6 +238,13 @@ public final class SpringTransactions implements TransactionRunner {
     public void afterCommit() {
       // Other after-commit callbacks may yet suspend this transaction, whose claim is over.
       perhapsUndone = true;
+    }
+
+    @Override
+    public void afterCompletion(int status) {
+      if (status != STATUS_COMMITTED) {
+        FreshReads.claimUndone();
+      }
     }
 
     @Override

@@ -80,8 +80,9 @@ public @interface WithLock {
    * that was paused past its lease cannot commit over a later one.
    *
    * <p>If you leave this out, a writable {@code @Transactional} method is fenced, unless the
-   * property {@code redlock.fenced} is false, and any other method is not. If you write {@code
-   * fenced = true}, the method is always fenced and must be called in a writable transaction.
+   * property {@code redlock.fenced} is false, and any other method is not. A call that joins a
+   * read-only transaction is not fenced either. If you write {@code fenced = true}, the method is
+   * always fenced and must be called in a writable transaction.
    */
   boolean fenced() default true;
 

@@ -23,6 +23,7 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
@@ -312,5 +313,60 @@ class FenceSetUpTest {
               assertThat(claimed(embedded)).containsExactly("in the first");
               assertThat(claimed(second)).containsExactly("in the second");
             });
+  }
+
+  @Qualifier("secondManager")
+  static class Qualified {
+    @WithLock(name = "qualified")
+    @Transactional
+    public void write() {}
+  }
+
+  @Qualifier("noManager")
+  static class QualifiedForInjection {
+    @WithLock(name = "for injection")
+    @Transactional
+    public void write() {}
+  }
+
+  @Test
+  void aQualifierOnTheClassChoosesTheDatabaseIfItNamesAManager() {
+    application(embedded, SecondUnit.class, Qualified.class, QualifiedForInjection.class)
+        .run(
+            context -> {
+              context.getBean(Qualified.class).write();
+              context.getBean(QualifiedForInjection.class).write();
+
+              assertThat(claimed(context.getBean("second", DataSource.class)))
+                  .containsExactly("qualified");
+              assertThat(claimed(embedded)).containsExactly("for injection");
+            });
+  }
+
+  @Test
+  void aReadOnlyCallerTurnsOffOnlyTheDefaultFencingOfItsOwnDatabase() {
+    application(embedded, SecondUnit.class, Mixed.class)
+        .run(
+            context -> {
+              Mixed bean = context.getBean(Mixed.class);
+              var manager = context.getBean(JdbcTransactionManager.class);
+              readOnly(manager, bean::ofTheClass);
+              assertThat(claimed(embedded)).isEmpty();
+
+              assertThatThrownBy(() -> readOnly(manager, bean::on))
+                  .hasMessageContaining("read-only");
+              var second = context.getBean(JpaTransactionManager.class);
+              assertThatThrownBy(
+                      () ->
+                          new TransactionTemplate(manager)
+                              .executeWithoutResult(status -> readOnly(second, bean::ofTheClass)))
+                  .hasMessageContaining("read-only");
+            });
+  }
+
+  private static void readOnly(PlatformTransactionManager manager, Runnable work) {
+    TransactionTemplate transaction = new TransactionTemplate(manager);
+    transaction.setReadOnly(true);
+    transaction.executeWithoutResult(status -> work.run());
   }
 }

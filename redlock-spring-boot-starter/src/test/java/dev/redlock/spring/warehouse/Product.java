@@ -41,6 +41,12 @@ public class Product {
   @JoinColumn(name = "product_id", nullable = false)
   public List<Sale> sales = new ArrayList<>();
 
+  @ManyToOne(fetch = FetchType.LAZY)
+  public Product box;
+
+  @OneToMany(mappedBy = "box")
+  public List<Product> contents = new ArrayList<>();
+
   @ElementCollection public Set<String> tags = new HashSet<>();
   @ElementCollection @OrderColumn public List<String> queue = new ArrayList<>();
   @ElementCollection public Map<String, Integer> prices = new HashMap<>();
