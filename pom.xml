@@ -40,6 +40,7 @@
     <maven.javadoc.skip>${maven.install.skip}</maven.javadoc.skip>
     <boot3.version>3.5.16</boot3.version>
     <boot4.version>4.2.0</boot4.version>
+    <shedlock.version>6.6.1</shedlock.version>
     <blockhound.version>1.0.13.RELEASE</blockhound.version>
     <jedis.version>8.0.2</jedis.version>
     <junit.version>5.14.5</junit.version>

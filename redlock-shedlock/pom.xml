@@ -13,10 +13,6 @@
   <name>Redlock for ShedLock</name>
   <description>A ShedLock provider on a majority of independent Redis servers.</description>
 
-  <properties>
-    <shedlock.version>6.6.1</shedlock.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.redlock</groupId>

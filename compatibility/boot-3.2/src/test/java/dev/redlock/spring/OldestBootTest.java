@@ -4,7 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.redlock.testkit.RedisNodes;
 import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.persistence.ElementCollection;
+import jakarta.persistence.Entity;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.Id;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.SpringApplication;
@@ -17,6 +24,7 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.core.io.support.PropertiesLoaderUtils;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** One whole application on Boot 3.2, with JPA and the actuator. */
 class OldestBootTest {
@@ -28,6 +36,13 @@ class OldestBootTest {
     public <T> T sell(String sku, Supplier<T> work) {
       return work.get();
     }
+  }
+
+  @Entity(name = "Shelf")
+  static class Shelf {
+    @Id int id;
+    int units;
+    @ElementCollection List<String> tags = new ArrayList<>(List.of("old"));
   }
 
   @Test
@@ -63,6 +78,27 @@ class OldestBootTest {
       assertThat(context.getBean(HealthEndpoint.class).healthForPath("redlock").getStatus())
           .isEqualTo(Status.UP);
       assertThat(context.getBean(MeterRegistry.class).find("redlock.waiters").gauge()).isNotNull();
+      assertThatALoadedEntityIsRefreshed(context);
     }
+  }
+
+  /** The refresh uses Hibernate's SPI, which differs in the release that this Boot line has. */
+  private static void assertThatALoadedEntityIsRefreshed(ConfigurableApplicationContext context) {
+    JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
+    TransactionTemplate transaction = context.getBean(TransactionTemplate.class);
+    EntityManager entities = context.getBean(EntityManager.class);
+    transaction.executeWithoutResult(status -> entities.persist(new Shelf()));
+    transaction.executeWithoutResult(
+        status -> {
+          Shelf shelf = entities.find(Shelf.class, 0);
+          Iterator<String> loop = shelf.tags.iterator();
+          jdbc.update("UPDATE shelf SET units = 5");
+          jdbc.update("UPDATE shelf_tags SET tags = 'new'");
+
+          assertThat(context.getBean(Application.class).sell("tea", () -> shelf.units))
+              .isEqualTo(5);
+          assertThat(shelf.tags).containsExactly("new");
+          assertThat(loop).toIterable().containsExactly("old");
+        });
   }
 }
