@@ -16,6 +16,8 @@ import kotlinx.coroutines.delay
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.emptyFlow
 import kotlinx.coroutines.flow.flow
+import kotlinx.coroutines.flow.flowOf
+import kotlinx.coroutines.flow.onEach
 import kotlinx.coroutines.flow.take
 import kotlinx.coroutines.flow.toList
 import kotlinx.coroutines.launch
@@ -48,6 +50,9 @@ class AnnotatedTest {
 
     @WithLock(name = "order", key = ["#id"], waitTime = "0")
     open fun plain(id: String): Long = CurrentLease.get().token()
+
+    @WithLock(name = "order", key = ["#id"], onBusy = WithLock.OnBusy.SKIP)
+    open fun two(id: String): Flow<String?> = flowOf("first", null)
 
     @WithLock(name = "order", key = ["#id"], waitTime = "0")
     open fun tokens(id: String): Flow<Long> = flow {
@@ -181,6 +186,21 @@ class AnnotatedTest {
 
     assertThat(first).hasSize(3).containsOnly(first[0])
     assertThat(tokens.take(1).toList()[0]).isGreaterThan(first[0])
+  }
+
+  @Test
+  fun aFlowHoldsTheLockWhileItsLastValueIsHandled() = test {
+    val values =
+        orders
+            .two("7")
+            .onEach {
+              delay(100)
+              assertThat(isFree("order:7")).isFalse()
+            }
+            .toList()
+
+    assertThat(values).containsExactly("first", null)
+    assertThat(isFree("order:7")).isTrue()
   }
 
   @Test

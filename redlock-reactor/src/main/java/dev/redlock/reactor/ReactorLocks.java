@@ -5,6 +5,7 @@ import dev.redlock.Lease;
 import dev.redlock.LockTimeoutException;
 import dev.redlock.internal.client.Arguments;
 import dev.redlock.reactor.internal.LockedFlux;
+import dev.redlock.reactor.internal.LockedFlux.OnCancel;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Function;
@@ -20,9 +21,13 @@ import reactor.core.publisher.Mono;
  * </pre>
  *
  * <p>Each subscription acquires the lock, calls the body, and subscribes to the publisher that the
- * body returns. The lock is released when that publisher ends or is cancelled. The subscriber gets
- * the last signal, and the value of a {@code Mono}, after the release. If the lease is lost, the
- * publisher is cancelled and the subscriber gets {@link dev.redlock.LeaseLostException}.
+ * body returns. The lock is released when that publisher ends. The subscriber gets the last signal,
+ * and the value of a {@code Mono}, after the release. If the lease is lost, the publisher is
+ * cancelled and the subscriber gets {@link dev.redlock.LeaseLostException}.
+ *
+ * <p>If the subscriber cancels, a {@code Flux} is cancelled at once. A {@code Mono} that has
+ * started gets 5 seconds to end under the lock, because a cancellation does not stop a request that
+ * it has sent. It is cancelled after that time.
  *
  * <p>The body's publisher finds the lease in its context, under the key {@code Lease.class}. Calls
  * of this class inside that publisher re-enter the lock, one at a time.
@@ -34,25 +39,28 @@ public final class ReactorLocks {
   /** Waits up to {@code wait}, and fails with {@link LockTimeoutException} if the lock is busy. */
   public static <T> Mono<T> withLock(
       DistributedLock lock, Duration wait, Function<? super Lease, ? extends Mono<T>> body) {
-    return ReactorLocks.<T>withLockMany(lock, wait, body).singleOrEmpty();
+    return ReactorLocks.<T>locked(lock, wait, OnCancel.LET_FINISH, body, Flux::error)
+        .singleOrEmpty();
   }
 
   /** Does not wait. If the lock is busy, the body is skipped and the result is empty. */
   public static <T> Mono<T> tryWithLock(
       DistributedLock lock, Function<? super Lease, ? extends Mono<T>> body) {
-    return ReactorLocks.<T>tryWithLockMany(lock, body).singleOrEmpty();
+    return ReactorLocks.<T>locked(
+            lock, Duration.ZERO, OnCancel.LET_FINISH, body, busy -> Flux.empty())
+        .singleOrEmpty();
   }
 
   /** {@link #withLock} for any number of values. */
   public static <T> Flux<T> withLockMany(
       DistributedLock lock, Duration wait, Function<? super Lease, ? extends Publisher<T>> body) {
-    return locked(lock, wait, body, Flux::error);
+    return locked(lock, wait, OnCancel.STOP, body, Flux::error);
   }
 
   /** {@link #tryWithLock} for any number of values. */
   public static <T> Flux<T> tryWithLockMany(
       DistributedLock lock, Function<? super Lease, ? extends Publisher<T>> body) {
-    return locked(lock, Duration.ZERO, body, busy -> Flux.empty());
+    return locked(lock, Duration.ZERO, OnCancel.STOP, body, busy -> Flux.empty());
   }
 
   /**
@@ -73,11 +81,12 @@ public final class ReactorLocks {
   private static <T> Flux<T> locked(
       DistributedLock lock,
       Duration wait,
+      OnCancel onCancel,
       Function<? super Lease, ? extends Publisher<T>> body,
       Function<LockTimeoutException, Publisher<T>> onBusy) {
     Objects.requireNonNull(lock, "lock");
     Objects.requireNonNull(body, "body");
     Arguments.wait(wait);
-    return LockedFlux.of(lock, wait, (lease, work) -> body.apply(lease), onBusy);
+    return LockedFlux.of(lock, wait, onCancel, (lease, work) -> body.apply(lease), onBusy);
   }
 }

@@ -187,7 +187,7 @@ class ReactorLocksTest {
 
   private void assertHeldAfterCancelling(Function<Lease, Mono<String>> body) throws Exception {
     Lease holder = rival.acquire(PATIENCE);
-    Disposable subscription = withLock(lock, PATIENCE, body).subscribe();
+    Disposable subscription = withLockMany(lock, PATIENCE, body).subscribe();
     holder.close();
     assertThat(started).succeedsWithin(PATIENCE);
 
@@ -196,6 +196,54 @@ class ReactorLocksTest {
     assertThat(rival.tryAcquire(BRIEFLY).map(Lease::release)).isEmpty();
     work.complete("done");
     rival.acquire(PATIENCE).close();
+  }
+
+  /** Work that Reactor cannot see, like a statement that the database is running. */
+  private Mono<String> remoteWork(Lease lease) {
+    return Mono.fromFuture(work, true).doOnSubscribe(x -> started.complete(lease));
+  }
+
+  @Test
+  void aCancelledMonoKeepsTheLockUntilItEnds() throws Exception {
+    Disposable subscription = withLock(lock, PATIENCE, this::remoteWork).subscribe();
+    assertThat(started).succeedsWithin(PATIENCE);
+
+    subscription.dispose();
+
+    assertThat(rival.tryAcquire(BRIEFLY).map(Lease::release)).isEmpty();
+    work.complete("done");
+    rival.acquire(Duration.ofSeconds(3)).close();
+  }
+
+  @Test
+  void aCancelledFluxKeepsTheLockUntilALockedMonoInsideItEnds() throws Exception {
+    assertHeldAfterCancelling(outer -> withLock(lock, PATIENCE, this::remoteWork));
+  }
+
+  @Test
+  void aCancelledMonoThatNeverEndsIsCancelledAfterAWhile() throws Exception {
+    AtomicBoolean cancelled = new AtomicBoolean();
+    Disposable subscription =
+        withLock(lock, PATIENCE, x -> remoteWork(x).doOnCancel(() -> cancelled.set(true)))
+            .subscribe();
+    assertThat(started).succeedsWithin(PATIENCE);
+
+    subscription.dispose();
+
+    rival.acquire(PATIENCE).close();
+    assertThat(cancelled).isTrue();
+  }
+
+  @Test
+  void aLossCancelsAMonoUnderAnInnerLockAtOnce() {
+    AtomicBoolean cancelled = new AtomicBoolean();
+    Mono<Object> endless =
+        Mono.never().doOnRequest(x -> B.revoke(name)).doOnCancel(() -> cancelled.set(true));
+    Mono<Object> inner = withLock(A.lock("inner"), PATIENCE, x -> endless);
+
+    assertThatThrownBy(() -> withLock(lock, PATIENCE, x -> inner).block(PATIENCE))
+        .isInstanceOf(LeaseLostException.class);
+    await().atMost(Duration.ofSeconds(3)).untilTrue(cancelled);
   }
 
   @Test
@@ -278,8 +326,13 @@ class ReactorLocksTest {
             default -> Mono.delay(Duration.ofNanos(nanos)).then(blocking);
           };
       inFlight.acquire();
+      DistributedLock chosen = (random.nextBoolean() ? A : B).lock("n" + index);
+      Flux<?> locked =
+          random.nextBoolean()
+              ? withLock(chosen, PATIENCE, lease -> body).flux()
+              : withLockMany(chosen, PATIENCE, lease -> body);
       Disposable call =
-          withLock((random.nextBoolean() ? A : B).lock("n" + index), PATIENCE, lease -> body)
+          locked
               .doFinally(signal -> inFlight.release())
               .subscribe(null, failure -> failures.incrementAndGet());
       Schedulers.single()

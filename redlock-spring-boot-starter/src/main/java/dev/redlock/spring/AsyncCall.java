@@ -20,7 +20,11 @@ import org.springframework.util.ClassUtils;
  * and Kotlin are optional, so only {@link ReactiveCalls} and {@link CoroutineCalls} name them.
  */
 record AsyncCall(
-    MethodInvocation invocation, DistributedLock lock, Duration waitTime, Steps steps) {
+    MethodInvocation invocation,
+    List<String> names,
+    DistributedLock lock,
+    Duration waitTime,
+    Steps steps) {
 
   private static final String REACTOR = "reactor.core.publisher.Mono";
   private static final String COROUTINES = "kotlinx.coroutines.future.FutureKt";
@@ -83,6 +87,10 @@ record AsyncCall(
           SUSPENDS_AS_MONO ? ReactiveCalls.suspending(this) : CoroutineCalls.suspending(this);
       case VALUE -> throw new IllegalArgumentException("The method is not asynchronous");
     };
+  }
+
+  AsyncCall waiting(Duration remaining) {
+    return new AsyncCall(invocation, names, lock, remaining, steps);
   }
 
   Step proceeding(Lease lease) {

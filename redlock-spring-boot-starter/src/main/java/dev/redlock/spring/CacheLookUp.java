@@ -1,8 +1,10 @@
 package dev.redlock.spring;
 
+import dev.redlock.internal.client.Scope;
 import java.util.Collection;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,7 @@ import org.springframework.core.KotlinDetector;
 import org.springframework.core.NestedExceptionUtils;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * Answers a {@code @Cacheable} call from the cache before the lock is taken. It never stores
@@ -51,6 +54,9 @@ final class CacheLookUp implements MethodInterceptor {
       return invocation.proceed();
     }
     if (found instanceof CompletableFuture<?> future) {
+      if (!future.isDone() && AsyncCall.HAS_REACTOR && ReactiveCalls.isOnEventLoop()) {
+        return Reactive.orProceedLater(future, invocation);
+      }
       // The calling thread would also wait for the lock. The cache's own thread must not.
       return future.handle((value, failure) -> isMiss(failure)).join()
           ? invocation.proceed()
@@ -85,6 +91,27 @@ final class CacheLookUp implements MethodInterceptor {
 
   /** A class of its own, because Reactor is optional. */
   private static final class Reactive {
+    /** The cache's thread would wait for the lock, so a miss goes on in a thread that does not. */
+    static CompletableFuture<?> orProceedLater(
+        CompletableFuture<?> found, MethodInvocation invocation) {
+      Scope scope = Scope.current();
+      Mono<Object> locked =
+          Mono.fromCallable(() -> scope.call(() -> proceed(invocation)))
+              .subscribeOn(Schedulers.parallel())
+              .flatMap(stage -> Mono.fromCompletionStage((CompletionStage<?>) stage));
+      return Mono.<Object>fromFuture(found, true)
+          .onErrorResume(CacheLookUp::isMiss, miss -> locked)
+          .toFuture();
+    }
+
+    private static @Nullable Object proceed(MethodInvocation invocation) {
+      try {
+        return invocation.proceed();
+      } catch (Throwable failure) {
+        throw AsyncCall.<RuntimeException>undeclared(failure);
+      }
+    }
+
     @SuppressWarnings("unchecked")
     static Object orProceed(Object found, MethodInvocation invocation) {
       Flux<Object> values =

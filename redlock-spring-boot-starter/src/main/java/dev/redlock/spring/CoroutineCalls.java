@@ -22,6 +22,8 @@ import kotlinx.coroutines.reactor.ReactorContext;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
+import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
 
 /**
  * Calls of {@link WithLock} methods that suspend or return a Flow. This is Java, so that the
@@ -51,11 +53,36 @@ final class CoroutineCalls {
 
   /** A class of its own, so that the rest loads without Reactor. */
   private static final class InReactor {
-    static Scope scopeOf(CoroutineContext context) {
-      ReactorContext reactor = context.get(ReactorContext.Key);
-      return reactor == null ? Scope.carried() : LockedFlux.scopeOf(reactor.getContext());
+    static CompletableFuture<@Nullable Object> lockAndStart(
+        AsyncCall call, CoroutineContext coroutine, AsyncCall.Starter starter) {
+      ReactorContext reactor = coroutine.get(ReactorContext.Key);
+      if (reactor == null) {
+        return call.lockAndStart(starter);
+      }
+      ContextView context = reactor.getContext();
+      Scope scope = LockedFlux.scopeOf(context);
+      if (!ReactiveTransactions.mustHold(call, context, scope)) {
+        return scope.call(() -> call.lockAndStart(starter));
+      }
+      return ReactiveTransactions.holdToTheEnd(
+              call,
+              context,
+              start ->
+                  Mono.fromFuture(
+                      () ->
+                          start
+                              .scope()
+                              .call(() -> call.waiting(start.waitTime()).lockAndStart(starter))),
+              busy ->
+                  Mono.fromCompletionStage(
+                      () -> starter.start(call.answering(busy), null, new CompletableFuture<>())))
+          .singleOrEmpty()
+          .toFuture();
     }
   }
+
+  /** Follows each value of a flow. The collector only takes it once it has handled that value. */
+  private static final Object HANDLED = new Object();
 
   private CoroutineCalls() {}
 
@@ -80,9 +107,13 @@ final class CoroutineCalls {
                     anyResult(caller),
                     (step, own) ->
                         step.run(call.copy()) instanceof Flow<?> flow
-                            ? flow.collect(producer::send, own)
+                            ? flow.collect(
+                                (value, next) ->
+                                    FlowKt.flowOf(value, HANDLED).collect(producer::send, next),
+                                own)
                             : Unit.INSTANCE));
-    return FlowKt.buffer(locked, 0, BufferOverflow.SUSPEND);
+    return FlowKt.filter(
+        FlowKt.buffer(locked, 0, BufferOverflow.SUSPEND), (value, next) -> !HANDLED.equals(value));
   }
 
   private static @Nullable Object underLock(
@@ -96,8 +127,11 @@ final class CoroutineCalls {
                   : context.plus(new ScopeElement(Scope.carried().marking(lease), null));
           return launch(own, block, step, result);
         };
-    Scope scope = AsyncCall.SUSPENDS_AS_MONO ? InReactor.scopeOf(context) : Scope.carried();
-    return FutureKt.await(scope.call(() -> call.lockAndStart(starter)), caller);
+    return FutureKt.await(
+        AsyncCall.SUSPENDS_AS_MONO
+            ? InReactor.lockAndStart(call, context, starter)
+            : call.lockAndStart(starter),
+        caller);
   }
 
   /** The future completes when the coroutine has really ended, also after a cancellation. */

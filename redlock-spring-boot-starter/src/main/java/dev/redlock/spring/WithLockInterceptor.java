@@ -25,10 +25,12 @@ final class WithLockInterceptor implements MethodInterceptor {
   public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
     LockedMethod method = methods.of(invocation);
 
-    DistributedLock lock = method.lock(methods.client(), method.names(invocation.getArguments()));
+    List<String> names = method.names(invocation.getArguments());
+    DistributedLock lock = method.lock(methods.client(), names);
     LockedCall call = new LockedCall(methods, method, lock, invocation);
     if (method.resultKind() != ResultKind.VALUE) {
-      return new AsyncCall(invocation, lock, method.waitTime(), call).run(method.resultKind());
+      return new AsyncCall(invocation, names, lock, method.waitTime(), call)
+          .run(method.resultKind());
     }
     try {
       return lockAndRun(lock, method, call, invocation);

@@ -21,7 +21,14 @@ import org.aspectj.lang.annotation.Aspect;
 import org.aspectj.lang.annotation.Before;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ContextConsumer;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.annotation.EnableCaching;
+import org.springframework.cache.concurrent.ConcurrentMapCache;
+import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.EnableAspectJAutoProxy;
 import reactor.core.Disposable;
@@ -72,6 +79,36 @@ class WithLockReactiveTest {
     @Before("execution(* dev.redlock.spring.WithLockReactiveTest.Feeds.optional())")
     void count() {
       calls.incrementAndGet();
+    }
+  }
+
+  /** Answers when the test says so, as a cache on another server would. */
+  @Configuration(proxyBeanMethods = false)
+  @EnableCaching
+  static class SlowCache {
+    final CompletableFuture<Boolean> answer = new CompletableFuture<>();
+
+    @Bean
+    CacheManager caches() {
+      return new ConcurrentMapCacheManager() {
+        @Override
+        protected Cache createConcurrentMapCache(String name) {
+          return new ConcurrentMapCache(name) {
+            @Override
+            public CompletableFuture<?> retrieve(Object key) {
+              return answer.thenApply(x -> get(key));
+            }
+          };
+        }
+      };
+    }
+  }
+
+  static class Prices {
+    @Cacheable("prices")
+    @WithLock(name = "prices")
+    public CompletableFuture<String> load() {
+      return CompletableFuture.completedFuture("loaded");
     }
   }
 
@@ -154,6 +191,30 @@ class WithLockReactiveTest {
           holder.close();
           assertThat(waiting).succeedsWithin(PATIENCE).isEqualTo("ran");
         });
+  }
+
+  @Test
+  void aCachedFutureWaitsNeitherOnAnEventLoopNorOnTheThreadOfTheCache() {
+    ContextConsumer<ApplicationContext> test =
+        context -> {
+          Mono<CompletableFuture<String>> call =
+              Mono.fromSupplier(context.getBean(Prices.class)::load)
+                  .subscribeOn(Schedulers.parallel());
+          CompletableFuture<Boolean> answer = context.getBean(SlowCache.class).answer;
+          CompletableFuture<String> miss;
+          try (Lease unused = RIVAL.lock("prices").acquire(PATIENCE)) {
+            miss = call.block(Duration.ofSeconds(5));
+            answer.complete(true);
+            assertThat(miss).isNotDone();
+          } finally {
+            answer.complete(true);
+          }
+          assertThat(miss).succeedsWithin(PATIENCE).isEqualTo("loaded");
+          try (Lease unused = RIVAL.lock("prices").acquire(PATIENCE)) {
+            assertThat(call.block(PATIENCE)).succeedsWithin(PATIENCE).isEqualTo("loaded");
+          }
+        };
+    Fixture.application(SlowCache.class, Prices.class).run(test);
   }
 
   @Test

@@ -24,13 +24,23 @@ public final class LockedFlux<T> extends Flux<T> {
     Publisher<? extends T> apply(Lease lease, WorkCounter work) throws Throwable;
   }
 
+  /** What happens to a publisher that is running when its subscriber cancels. */
+  public enum OnCancel {
+    /** It is cancelled at once. A cancellation is a normal way to end a stream. */
+    STOP,
+    /** It gets some time to end by itself, which is the only sign that its work has stopped. */
+    LET_FINISH
+  }
+
   private final DistributedLock lock;
   private final Duration wait;
+  private final OnCancel onCancel;
   private final Body<T> body;
 
-  private LockedFlux(DistributedLock lock, Duration wait, Body<T> body) {
+  private LockedFlux(DistributedLock lock, Duration wait, OnCancel onCancel, Body<T> body) {
     this.lock = lock;
     this.wait = wait;
+    this.onCancel = onCancel;
     this.body = body;
   }
 
@@ -38,6 +48,7 @@ public final class LockedFlux<T> extends Flux<T> {
   public static <T> Flux<T> of(
       DistributedLock lock,
       Duration wait,
+      OnCancel onCancel,
       Body<T> body,
       Function<LockTimeoutException, ? extends Publisher<? extends T>> onBusy) {
     return Flux.defer(
@@ -48,7 +59,7 @@ public final class LockedFlux<T> extends Flux<T> {
                 started.set(true);
                 return body.apply(lease, work);
               };
-          return new LockedFlux<>(lock, wait, noting)
+          return new LockedFlux<>(lock, wait, onCancel, noting)
               .onErrorResume(
                   LockTimeoutException.class,
                   busy -> started.get() ? Flux.error(busy) : onBusy.apply(busy));
@@ -63,6 +74,6 @@ public final class LockedFlux<T> extends Flux<T> {
   @Override
   public void subscribe(CoreSubscriber<? super T> subscriber) {
     Section section = new Section(lock, wait, scopeOf(subscriber.currentContext()));
-    new LockSubscriber<T>(subscriber, section).start(body);
+    new LockSubscriber<T>(subscriber, section, onCancel).start(body);
   }
 }
