@@ -70,6 +70,7 @@
           <testClassesDirectory>${project.basedir}/../../redlock-kotlin/target/test-classes</testClassesDirectory>
           <includes>
             <include>**/AnnotatedTest.*</include>
+            <include>**/TransactionTest.*</include>
           </includes>
         </configuration>
       </plugin>

@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Test
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration
 import org.springframework.boot.builder.SpringApplicationBuilder
 import org.springframework.transaction.TransactionDefinition
+import org.springframework.transaction.annotation.EnableTransactionManagement
 import org.springframework.transaction.annotation.Transactional
 import org.springframework.transaction.reactive.AbstractReactiveTransactionManager
 import org.springframework.transaction.reactive.GenericReactiveTransaction
@@ -18,7 +19,7 @@ import reactor.core.publisher.Mono
 /** `@WithLock` inside the reactive transaction of a suspending caller. */
 class TransactionTest {
 
-  @EnableAutoConfiguration open class Application
+  @EnableAutoConfiguration @EnableTransactionManagement open class Application
 
   class Manager : AbstractReactiveTransactionManager() {
     override fun doGetTransaction(manager: TransactionSynchronizationManager) = Any()
