@@ -29,6 +29,12 @@ public final class Jvms {
     }
   }
 
+  /** The bytes that this JVM's heap holds after a collection. */
+  public static long usedHeap() {
+    System.gc();
+    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+  }
+
   /** Aborts the test if there is none. */
   public static Path jdkWithVirtualThreads() throws IOException {
     String chosen = System.getenv("REDLOCK_JDK21");

@@ -1,54 +1,53 @@
 package dev.redlock.kinds;
 
-import static dev.redlock.Deployment.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.redlock.Lease;
+import dev.redlock.Jvms;
 import dev.redlock.Redlock;
-import dev.redlock.testkit.RedisNode;
+import dev.redlock.overload.KilledConnections;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Nodes that drop their connections while clients compete for a lock. */
 class KilledConnectionsTest extends DefaultTimes {
+
+  private record Cost(Duration time, long heapBytes) {}
+
   @Test
   void killedConnectionsLeaveAContendedLockIdleNoLongerThanAReconnect() throws Exception {
-    List<Redlock> clients = Task.atOnce(6, i -> deployment.client(builder(uris(3))));
-    AtomicBoolean stop = new AtomicBoolean();
-    AtomicLong grants = new AtomicLong();
-    AtomicLong lastGrant = new AtomicLong(System.nanoTime());
-    AtomicLong longestGap = new AtomicLong();
-    Task<List<Integer>> load =
-        Task.start(
-            () ->
-                Task.atOnce(
-                    clients.size(),
-                    i -> {
-                      while (!stop.get()) {
-                        Lease lease = clients.get(i).fairLock("job").acquire(LONG_WAIT);
-                        long now = System.nanoTime();
-                        longestGap.accumulateAndGet(now - lastGrant.getAndSet(now), Math::max);
-                        grants.incrementAndGet();
-                        lease.close();
-                      }
-                      return i;
-                    }));
+    compete(6, 45);
+  }
 
-    for (int kill = 0; kill < 45; kill++) {
-      RedisNode node = deployment.node(kill % 3);
-      long seen = grants.get();
-      node.call("CLIENT", "KILL", "TYPE", "normal");
-      node.call("CLIENT", "KILL", "TYPE", "pubsub");
-      await().until(() -> ((List<?>) node.call("PUBSUB", "CHANNELS")).size() == clients.size());
-      await().until(() -> grants.get() > seen + 20);
-    }
-    stop.set(true);
-    load.result();
+  @Test
+  @Tag("slow")
+  @Timeout(600)
+  void tenTimesTheClientsOrTheKillsCostTimeAndMemoryInStep() throws Exception {
+    Cost small = compete(6, 45);
+    Cost moreKills = compete(6, 450);
+    Cost moreClients = compete(60, 45);
 
+    assertThat(List.of(moreKills.time, moreClients.time))
+        .allMatch(time -> time.compareTo(small.time.multipliedBy(20)) < 0);
+    assertThat(moreKills.heapBytes).isLessThan(2 * small.heapBytes);
+    assertThat(moreClients.heapBytes).isLessThan(20 * small.heapBytes);
+  }
+
+  private static Cost compete(int count, int kills) throws Exception {
+    long heapBefore = Jvms.usedHeap();
+    List<Redlock> clients = Task.atOnce(count, i -> deployment.client(builder(uris(3))));
+    long began = System.nanoTime();
+
+    Duration gap =
+        KilledConnections.longestGap(clients, deployment.nodes().all().subList(0, 3), kills);
+
+    Cost cost = new Cost(Observe.since(began), Jvms.usedHeap() - heapBefore);
+    System.out.printf("%d clients, %d kills: %s, longest gap %s%n", count, kills, cost, gap);
     // A queue entry that nobody removed would stand in the way for up to 3 s.
-    assertThat(Duration.ofNanos(longestGap.get())).isLessThan(Observe.AT_ONCE);
+    assertThat(gap).isLessThan(Observe.AT_ONCE);
+    clients.forEach(Redlock::close);
+    return cost;
   }
 }

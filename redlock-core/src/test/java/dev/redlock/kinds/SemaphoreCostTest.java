@@ -2,8 +2,11 @@ package dev.redlock.kinds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.redlock.Deployment;
 import dev.redlock.DistributedLock;
 import dev.redlock.Lease;
+import dev.redlock.Redlock;
+import dev.redlock.overload.Watch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,12 +34,15 @@ class SemaphoreCostTest extends DefaultTimes {
   /** A holds half of the permits, and B tries for two fifths at once. */
   private double bytesForEachPermit(int permits) throws Exception {
     String name = "pool" + permits;
-    DistributedLock a = deployment.client(builder(uris(3))).semaphore(name, permits);
-    DistributedLock b = deployment.client(builder(uris(3))).semaphore(name, permits);
+    List<Redlock> clients = Task.atOnce(2, i -> deployment.client(builder(uris(3))));
+    DistributedLock a = clients.get(0).semaphore(name, permits);
+    DistributedLock b = clients.get(1).semaphore(name, permits);
     List<Lease> leases = new ArrayList<>(acquireAtOnce(a, permits / 2));
     long before = replyBytes();
 
-    leases.addAll(acquireAtOnce(b, permits * 2 / 5));
+    try (Watch unused = Watch.quorumVotes(clients)) {
+      leases.addAll(acquireAtOnce(b, permits * 2 / 5));
+    }
 
     double bytes = replyBytes() - before;
     assertThat(leases).extracting(Lease::slot).doesNotHaveDuplicates();
@@ -44,6 +50,7 @@ class SemaphoreCostTest extends DefaultTimes {
         .map(lease -> lease.releaseAsync().toCompletableFuture())
         .toList()
         .forEach(released -> assertThat(released.join()).isTrue());
+    clients.forEach(Deployment::awaitAllVoting);
     return bytes / (permits * 0.4);
   }
 

@@ -9,6 +9,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.redlock.Deployment;
 import dev.redlock.DistributedLock;
 import dev.redlock.JavaLock;
 import dev.redlock.Lease;
@@ -156,6 +157,7 @@ class SkippedUnlockTest extends TwoClients {
       String line = forgetful.thread().getName() + "\" ended without unlock()";
       await().until(() -> log.toString(UTF_8).contains(line));
       assertThat(alive.isValid()).isTrue();
+      Deployment.awaitAllVoting(a);
       a.lock("alive").asJavaLock().unlock();
     } finally {
       System.setErr(err);

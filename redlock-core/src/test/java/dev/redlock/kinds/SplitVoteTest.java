@@ -1,14 +1,20 @@
 package dev.redlock.kinds;
 
 import static dev.redlock.Deployment.PATIENCE;
+import static dev.redlock.Deployment.await;
+import static dev.redlock.NodeStatus.State.UNREACHABLE;
+import static dev.redlock.NodeStatus.State.VOTING;
 import static dev.redlock.kinds.Observe.passThrough;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.redlock.Deployment;
 import dev.redlock.DistributedLock;
 import dev.redlock.Lease;
+import dev.redlock.NodeStatus;
 import dev.redlock.QuorumUnavailableException;
 import dev.redlock.Redlock;
+import dev.redlock.overload.Watch;
 import dev.redlock.testkit.Links;
 import java.time.Duration;
 import java.util.List;
@@ -32,7 +38,8 @@ class SplitVoteTest extends DefaultTimes {
 
   @Test
   void aStrayKeyBesideDeadNodesIsNotCalledBusy() throws Exception {
-    DistributedLock lock = client().lock("job");
+    Redlock client = client();
+    DistributedLock lock = client.lock("job");
     deployment.node(3).kill();
     deployment.node(4).kill();
     first.call("SET", "lock:job", "stray");
@@ -42,6 +49,14 @@ class SplitVoteTest extends DefaultTimes {
         .hasMessageContaining("no holder shows on a quorum");
     assertThatThrownBy(() -> lock.tryAcquire(Duration.ofMillis(700)))
         .isInstanceOf(QuorumUnavailableException.class);
+    // The stray key is in the way of one name only, so its node still votes.
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(client.nodes())
+                    .extracting(NodeStatus::state)
+                    .containsExactly(VOTING, VOTING, VOTING, UNREACHABLE, UNREACHABLE));
+    passThrough(client.lock("other"), Duration.ZERO);
 
     first.call("DEL", "lock:job");
     passThrough(lock, Duration.ZERO);
@@ -71,17 +86,20 @@ class SplitVoteTest extends DefaultTimes {
               links.delay(Duration.ofMillis(150), far);
               return deployment.client(builder(links.uris()).nodeTimeout(Duration.ofSeconds(2)));
             });
-    for (int from = 0; from < names; from += 50) {
-      int offset = from;
-      int count = Math.min(50, names - from);
-      List<Lease> winners =
-          present(
-              Task.atOnce(
-                  10 * count, i -> hosts.get(i % 10).lock("n" + (offset + i / 10)).tryAcquire()));
+    try (Watch unused = Watch.quorumVotes(hosts)) {
+      for (int from = 0; from < names; from += 50) {
+        int offset = from;
+        int count = Math.min(50, names - from);
+        List<Lease> winners =
+            present(
+                Task.atOnce(
+                    10 * count, i -> hosts.get(i % 10).lock("n" + (offset + i / 10)).tryAcquire()));
 
-      assertThat(winners).hasSize(count).extracting(Lease::names).doesNotHaveDuplicates();
-      Task.atOnce(count, i -> winners.get(i).release());
+        assertThat(winners).hasSize(count).extracting(Lease::names).doesNotHaveDuplicates();
+        Task.atOnce(count, i -> winners.get(i).release());
+      }
     }
+    hosts.forEach(Deployment::awaitAllVoting);
   }
 
   private static List<Lease> present(List<Optional<Lease>> results) {

@@ -15,45 +15,42 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 
 /** Many elections, whose listeners block both when they lead and when they are told to stop. */
-final class BlockingLeaders {
-  private BlockingLeaders() {}
+record BlockingLeaders(int count) implements Overload {
+  @Override
+  public void run(Application application) throws Exception {
+    CountDownLatch notLeading = new CountDownLatch(count);
+    CountDownLatch notStopping = new CountDownLatch(count);
+    CompletableFuture<Void> stopped = new CompletableFuture<>();
+    LeaderListener listener =
+        new LeaderListener() {
+          @Override
+          public void onElected(Lease lease) {
+            notLeading.countDown();
+            lease.whenLost().toCompletableFuture().join();
+          }
 
-  public static void main(String[] args) throws Exception {
-    try (Application application = new Application(args[0])) {
-      int count = Integer.parseInt(args[1]);
-      CountDownLatch notLeading = new CountDownLatch(count);
-      CountDownLatch notStopping = new CountDownLatch(count);
-      CompletableFuture<Void> stopped = new CompletableFuture<>();
-      LeaderListener listener =
-          new LeaderListener() {
-            @Override
-            public void onElected(Lease lease) {
-              notLeading.countDown();
-              lease.whenLost().toCompletableFuture().join();
-            }
-
-            @Override
-            public void onLost(Lease lease, LossReason reason) {
-              notStopping.countDown();
-              stopped.join();
-            }
-          };
-      List<LeaderElection> elections = new ArrayList<>();
-      for (int i = 0; i < count; i++) {
-        elections.add(application.client.leaderElection("boss:" + i, listener));
-      }
-
-      assertThat(notLeading.await(PATIENCE.toSeconds(), SECONDS)).isTrue();
-      CompletableFuture<Boolean> other =
-          application.client.lock("other").acquireAsync(PATIENCE).thenCompose(Lease::releaseAsync);
-      assertThat(other.get(PATIENCE.toSeconds(), SECONDS)).isTrue();
-      assertThat(elections).allMatch(LeaderElection::isLeader);
-
-      elections.forEach(election -> new Thread(election::close).start());
-      application.staysWellUntil(() -> notStopping.getCount() == 0);
-      stopped.complete(null);
-      await().until(() -> application.client.inspectAll().size() == 1);
-      application.finish();
+          @Override
+          public void onLost(Lease lease, LossReason reason) {
+            notStopping.countDown();
+            stopped.join();
+          }
+        };
+    List<LeaderElection> elections = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      elections.add(application.client.leaderElection("boss:" + i, listener));
     }
+
+    assertThat(notLeading.await(PATIENCE.toSeconds(), SECONDS)).isTrue();
+    CompletableFuture<Boolean> other =
+        application.client.lock("other").acquireAsync(PATIENCE).thenCompose(Lease::releaseAsync);
+    assertThat(other.get(PATIENCE.toSeconds(), SECONDS)).isTrue();
+    assertThat(elections).allMatch(LeaderElection::isLeader);
+    assertThat(application.healthIsUp()).isTrue();
+
+    elections.forEach(election -> new Thread(election::close).start());
+    application.staysWellUntil(() -> notStopping.getCount() == 0);
+    stopped.complete(null);
+    await().until(() -> application.client.inspectAll().size() == 1);
+    application.finish();
   }
 }

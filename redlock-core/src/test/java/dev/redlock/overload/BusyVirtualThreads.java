@@ -8,30 +8,28 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
 /** Virtual threads that compute under their locks, and so keep each other off the carriers. */
-final class BusyVirtualThreads {
-  private BusyVirtualThreads() {}
-
-  public static void main(String[] args) throws Exception {
+record BusyVirtualThreads(int count, Duration each, Duration inAll) implements Overload {
+  @Override
+  public void run(Application application) throws Exception {
     ExecutorService threads =
         (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-    try (Application application = new Application(args[0])) {
-      long each = Duration.parse(args[2]).toNanos();
-      long lastMoment = System.nanoTime() + Duration.parse(args[3]).toNanos();
-      List<Future<Long>> results = new ArrayList<>();
-      for (int i = Integer.parseInt(args[1]); i > 0; i--) {
-        var lock = application.client.lock("name:" + i);
-        results.add(
-            threads.submit(
-                () -> lock.withLock(Duration.ofHours(1), lease -> compute(each, lastMoment))));
-      }
-      threads.shutdown();
-
-      application.staysWellUntil(threads::isTerminated);
-      for (Future<Long> result : results) {
-        result.get(); // It throws if that thread's lease was lost.
-      }
-      application.finish();
+    long lastMoment = System.nanoTime() + inAll.toNanos();
+    List<Future<Long>> results = new ArrayList<>();
+    for (int i = count; i > 0; i--) {
+      var lock = application.client.lock("name:" + i);
+      results.add(
+          threads.submit(
+              () ->
+                  lock.withLock(
+                      Duration.ofHours(1), lease -> compute(each.toNanos(), lastMoment))));
     }
+    threads.shutdown();
+
+    application.staysWellUntil(threads::isTerminated);
+    for (Future<Long> result : results) {
+      result.get(); // It throws if that thread's lease was lost.
+    }
+    application.finish();
   }
 
   private static long compute(long nanos, long lastMoment) {

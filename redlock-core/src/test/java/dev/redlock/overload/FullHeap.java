@@ -19,68 +19,69 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 
 /** One thread fills the heap and frees it, again and again, while others lock. */
-final class FullHeap {
+record FullHeap(int threadCount, int leastFills) implements Overload {
   private static final Duration WAIT = Duration.ofSeconds(1);
   private static final AtomicLong cycles = new AtomicLong();
   private static final AtomicInteger outOfMemory = new AtomicInteger();
   private static volatile Object[] ballast;
   private static volatile boolean stopping;
 
-  private FullHeap() {}
-
-  public static void main(String[] args) throws Exception {
-    try (Application application = new Application(args[0])) {
-      Redlock client = application.client;
-      List<DistributedLock> locks = new ArrayList<>();
-      List<Thread> threads = new ArrayList<>();
-      for (int i = Integer.parseInt(args[1]); i > 0; i--) {
-        DistributedLock lock = client.lock("name:" + i / 2);
-        locks.add(lock);
-        Thread thread = new Thread(() -> keepLocking(lock));
-        thread.setDaemon(true);
-        threads.add(thread);
-        thread.start();
-      }
-      AtomicReference<Lease> lastTerm = new AtomicReference<>();
-      LeaderElection election =
-          client.leaderElection(
-              "boss",
-              new LeaderListener() {
-                @Override
-                public void onElected(Lease lease) {
-                  lastTerm.set(lease);
-                }
-
-                @Override
-                public void onLost(Lease lease, LossReason reason) {}
-              });
-      Deployment.await().until(() -> cycles.get() > 1000);
-      // A fill may hit nobody, so it goes on until a caller or the client has run out of memory.
-      for (int fills = Integer.parseInt(args[2]);
-          fills > 0 || (outOfMemory.get() == 0 && application.bystander.isValid());
-          fills--) {
-        fillAndFree();
-        Thread.sleep(150);
-      }
-      stopping = true;
-      for (Thread thread : threads) {
-        thread.join(PATIENCE.toMillis());
-        assertThat(thread.isAlive()).as("a timed call hangs").isFalse();
-      }
-
-      System.out.println("Calls that ran out of memory: " + outOfMemory);
-      for (DistributedLock lock : locks) {
-        lock.acquire(PATIENCE).close();
-      }
-      Deployment.await().until(() -> lastTerm.get() != null && lastTerm.get().isValid());
-      election.close();
-      if (application.bystander.isValid()) {
-        assertThat(client.inspect("bystander").holders()).hasSize(1);
-      } else {
-        Deployment.await().until(application.bystander.whenLost().toCompletableFuture()::isDone);
-      }
-      application.finish();
+  @Override
+  public void run(Application application) throws Exception {
+    application.stopWatching();
+    Redlock client = application.client;
+    List<DistributedLock> locks = new ArrayList<>();
+    List<Thread> threads = new ArrayList<>();
+    for (int i = threadCount; i > 0; i--) {
+      DistributedLock lock = client.lock("name:" + i / 2);
+      locks.add(lock);
+      Thread thread = new Thread(() -> keepLocking(lock));
+      thread.setDaemon(true);
+      threads.add(thread);
+      thread.start();
     }
+    AtomicReference<Lease> lastTerm = new AtomicReference<>();
+    LeaderElection election =
+        client.leaderElection(
+            "boss",
+            new LeaderListener() {
+              @Override
+              public void onElected(Lease lease) {
+                lastTerm.set(lease);
+              }
+
+              @Override
+              public void onLost(Lease lease, LossReason reason) {}
+            });
+    Deployment.await().until(() -> cycles.get() > 1000);
+    // A fill may hit nobody, so it goes on until a caller or the client has run out of memory.
+    for (int fills = leastFills;
+        fills > 0 || (outOfMemory.get() == 0 && application.bystander.isValid());
+        fills--) {
+      fillAndFree();
+      Thread.sleep(150);
+      if (application.healthIsUp()) {
+        client.lock("promised").acquire(PATIENCE).close();
+      }
+    }
+    stopping = true;
+    for (Thread thread : threads) {
+      thread.join(PATIENCE.toMillis());
+      assertThat(thread.isAlive()).as("a timed call hangs").isFalse();
+    }
+
+    System.out.println("Calls that ran out of memory: " + outOfMemory);
+    for (DistributedLock lock : locks) {
+      lock.acquire(PATIENCE).close();
+    }
+    Deployment.await().until(() -> lastTerm.get() != null && lastTerm.get().isValid());
+    election.close();
+    if (application.bystander.isValid()) {
+      assertThat(client.inspect("bystander").holders()).hasSize(1);
+    } else {
+      Deployment.await().until(application.bystander.whenLost().toCompletableFuture()::isDone);
+    }
+    application.finish();
   }
 
   private static void keepLocking(DistributedLock lock) {

@@ -4,6 +4,7 @@ import static dev.redlock.Deployment.LEASE;
 import static dev.redlock.Deployment.PATIENCE;
 import static dev.redlock.Deployment.await;
 import static dev.redlock.Deployment.awaitAllVoting;
+import static dev.redlock.internal.client.ClientFaults.breakStep;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -142,22 +143,11 @@ class RecoveryTest {
     FutureTask<Lease> sent = new FutureTask<>(() -> client.lock("sent").acquire(LEASE));
     new Thread(sent).start();
     await().until(() -> client.activity().waiters().size() == 1);
-    CompletableFuture<Void> stuck = new CompletableFuture<>();
-    CompletableFuture<Void> gate = new CompletableFuture<>();
-    new Thread(
-            () ->
-                engine.loop.runFirst(
-                    () -> {
-                      stuck.complete(null);
-                      gate.join();
-                    }))
-        .start();
-    try {
-      stuck.join();
+    try (ClientFaults.Fault unused = ClientFaults.stickInStep(client)) {
       deployment.nodes().forEach(node -> node.thaw());
 
       client.lock("cancelled").acquireAsync(PATIENCE).cancel(false);
-      var unused = released.releaseAsync();
+      var unusedStage = released.releaseAsync();
       assertThat(released.isValid()).isFalse();
       assertThat(held.whenLost().toCompletableFuture()).isNotDone();
       assertThatThrownBy(() -> client.lock("queued").acquire(Duration.ofMillis(100)))
@@ -167,8 +157,6 @@ class RecoveryTest {
           .hasCauseInstanceOf(QuorumUnavailableException.class);
       await().until(() -> client.nodes().stream().noneMatch(node -> node.state() == State.VOTING));
       assertThat(held.lossReason()).contains(LossReason.PROCESS_PAUSED);
-    } finally {
-      gate.complete(null);
     }
 
     awaitAllVoting(client);
@@ -210,13 +198,5 @@ class RecoveryTest {
       // This thread's own call may fail.
     }
     return due - 1;
-  }
-
-  private static void breakStep(Redlock client) {
-    ((DefaultRedlock) client)
-        .engine.loop.runFirst(
-            () -> {
-              throw new OutOfMemoryError("from the test");
-            });
   }
 }

@@ -144,7 +144,10 @@ class NodeUrisTest {
     for (List<String> texts :
         List.of(
             List.of("a" + " ".repeat(50_000) + "b"),
+            List.of("a" + " ".repeat(500_000) + "b"),
             List.of("a,".repeat(1_000_000)),
+            List.of("a,".repeat(10_000_000)),
+            Collections.nCopies(10_000_000, "a"),
             Collections.nCopies(1_000_000, "a"),
             List.of("a,".repeat(16_000)),
             List.of("redis-sentinel://" + hosts(4000) + "#m"),
