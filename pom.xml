@@ -224,6 +224,7 @@
         <module>compatibility/kotlin</module>
         <module>verification/simulator</module>
         <module>verification/api</module>
+        <module>verification/health</module>
         <module>benchmarks</module>
       </modules>
     </profile>
