@@ -205,6 +205,14 @@ final class Cli implements BeforeEachCallback, AfterEachCallback {
       return this;
     }
 
+    void closeInput() {
+      try {
+        process().getOutputStream().close();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
     Run awaitOutput(String text) {
       await(() -> !child.isAlive() || (out() + err()).contains(text));
       assertThat(out() + err()).contains(text);

@@ -1,15 +1,22 @@
 package dev.redlock.cli;
 
 import static dev.redlock.cli.Cli.CLIENT;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.redlock.Lease;
+import dev.redlock.NodeStatus;
 import dev.redlock.Redlock;
 import dev.redlock.testkit.Links;
 import dev.redlock.testkit.RedisNodes;
+import java.io.File;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAccumulator;
 import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
@@ -30,6 +37,8 @@ class OverloadIT {
       echo started
       exec sleep 600
       """;
+
+  private record Cost(long millis, long megabytes) {}
 
   @RegisterExtension final Cli cli = new Cli();
 
@@ -65,16 +74,61 @@ class OverloadIT {
   @Test
   @Tag("slow")
   void thirtyRunsThatDoNotWaitAllGetTheirFreeNames() {
+    runAtOnce(30);
+  }
+
+  @Test
+  @Tag("slow")
+  @Timeout(1200)
+  void tenTimesAsManyRunsTakeTimeAndMemoryInStep() {
+    Cost small = runAtOnce(30);
+    int count = Integer.getInteger("overload.runs", 300);
+    assumeTrue(
+        availableMegabytes() > small.megabytes * count / 30 + 2000,
+        "NOT RUN: this host has too little free memory");
+
+    Cost large = runAtOnce(count);
+
+    assertThat(large.millis / count).isLessThan(2 * small.millis / 30);
+    assertThat(large.megabytes / count).isLessThan(2 * small.megabytes / 30);
+  }
+
+  /** Each run is two JVMs. Its memory is what the whole host has less at the worst moment. */
+  private Cost runAtOnce(int count) {
     cli.with("REDLOCK_MAX_LEASE_TIME", null).with("REDLOCK_CACHE_DIR", "");
     try (RedisNodes nodes = RedisNodes.start(5)) {
       cli.withNodes(nodes.uris());
+      long before = availableMegabytes();
+      LongAccumulator least = new LongAccumulator(Math::min, before);
+      // Started one by one, the first runs would end before the last had begun.
       List<Cli.Run> runs =
-          IntStream.range(0, 30)
-              .mapToObj(i -> cli.start("run", "-n", "job" + i, "echo", "ran"))
+          IntStream.range(0, count)
+              .mapToObj(i -> cli.shell("read go; exec redlock run -n job" + i + " echo ran"))
               .toList();
+      long began = System.nanoTime();
+      runs.forEach(Cli.Run::closeInput);
+      Awaitility.await()
+          .atMost(Duration.ofMinutes(15))
+          .until(
+              () -> {
+                least.accumulate(availableMegabytes());
+                return runs.stream().noneMatch(run -> run.process().isAlive());
+              });
 
+      Cost cost = new Cost((System.nanoTime() - began) / 1_000_000, before - least.get());
+      System.out.printf(
+          "%d runs: %s, exit codes %s%n",
+          count,
+          cost,
+          runs.stream().collect(groupingBy(run -> run.process().exitValue(), counting())));
       runs.forEach(run -> assertThat(run.exits(0).out()).isEqualTo("ran\n"));
+      return cost;
     }
+  }
+
+  private static long availableMegabytes() {
+    String memory = contentOf(new File("/proc/meminfo"));
+    return Long.parseLong(memory.replaceAll("(?s).*MemAvailable: *(\\d+).*", "$1")) / 1024;
   }
 
   /** Starting thousands of processes takes minutes on a small host. */
@@ -106,5 +160,8 @@ class OverloadIT {
           count, worker, (acquiredAt - goneAt.join()) / 1_000_000);
     }
     assertThat(run.exits(75).err()).contains("stopped the command");
+    // The cut was on the links of `run` alone.
+    Cli.await(() -> next.nodes().stream().allMatch(n -> n.state() == NodeStatus.State.VOTING));
+    assertThat(cli.run("status", cli.name()).exits(69).out()).contains("unknown");
   }
 }

@@ -16,6 +16,9 @@ class KilledConnectionsTest extends DefaultTimes {
 
   private record Cost(Duration time, long heapBytes) {}
 
+  /** Taken once, because the clients of an earlier round leave the heap only after a while. */
+  private final long heapBefore = Jvms.usedHeap();
+
   @Test
   void killedConnectionsLeaveAContendedLockIdleNoLongerThanAReconnect() throws Exception {
     compete(6, 45);
@@ -35,8 +38,7 @@ class KilledConnectionsTest extends DefaultTimes {
     assertThat(moreClients.heapBytes).isLessThan(20 * small.heapBytes);
   }
 
-  private static Cost compete(int count, int kills) throws Exception {
-    long heapBefore = Jvms.usedHeap();
+  private Cost compete(int count, int kills) throws Exception {
     List<Redlock> clients = Task.atOnce(count, i -> deployment.client(builder(uris(3))));
     long began = System.nanoTime();
 
