@@ -23,6 +23,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
     name = "redlock",
     scope = ScopeType.INHERIT,
+    exitCodeOnExecutionException = ExitCode.INTERNAL,
     mixinStandardHelpOptions = true,
     versionProvider = Main.class,
     sortOptions = false,
@@ -41,6 +42,19 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Main implements IVersionProvider {
   /** Runs one command and exits. */
   public static void main(String[] args) {
+    int exitCode;
+    try {
+      exitCode = execute(commandLine(args), args.length == 0 ? new String[] {"--help"} : args);
+    } catch (RuntimeException | Error e) {
+      // The JVM would exit with 1, which a script would take for a busy lock.
+      e.printStackTrace(Terminal.ERR);
+      exitCode = ExitCode.INTERNAL;
+    }
+    ClassData.discardList();
+    System.exit(args.length == 0 ? ExitCode.USAGE : exitCode);
+  }
+
+  private static CommandLine commandLine(String[] args) {
     CommandLine commandLine = new CommandLine(new Main());
     // Reading a command's annotations is most of picocli's start-up, so only the one in use is
     // read.
@@ -49,16 +63,18 @@ public final class Main implements IVersionProvider {
       commands.keySet().retainAll(Set.of(args[0]));
     }
     commands.forEach(commandLine::addSubcommand);
-    int exitCode =
-        commandLine
-            .setExpandAtFiles(false)
-            .setOut(Terminal.OUT)
-            .setErr(Terminal.ERR)
-            .setParameterExceptionHandler(Main::misused)
-            .setExecutionExceptionHandler(Main::failed)
-            .execute(args.length == 0 ? new String[] {"--help"} : args);
-    ClassData.discardList();
-    System.exit(args.length == 0 ? ExitCode.USAGE : exitCode);
+    return commandLine;
+  }
+
+  /** Returns the exit code. */
+  static int execute(CommandLine commandLine, String... args) {
+    return commandLine
+        .setExpandAtFiles(false)
+        .setOut(Terminal.OUT)
+        .setErr(Terminal.ERR)
+        .setParameterExceptionHandler(Main::misused)
+        .setExecutionExceptionHandler(Main::failed)
+        .execute(args);
   }
 
   private static Map<String, Class<?>> commands() {
@@ -115,7 +131,7 @@ public final class Main implements IVersionProvider {
       return ExitCode.NO_QUORUM;
     } else if (e instanceof RedlockException) {
       Terminal.tell(message);
-      return ExitCode.FAILED;
+      return ExitCode.INTERNAL;
     } else if (e instanceof IOException || e instanceof UncheckedIOException) {
       Terminal.tell(message);
       return ExitCode.SYSTEM;

@@ -1,9 +1,12 @@
 package dev.redlock.cli;
 
 import dev.redlock.LockStatus.Holder;
+import dev.redlock.QuorumUnavailableException;
 import dev.redlock.RedlockAdmin;
+import dev.redlock.RedlockException;
 import dev.redlock.internal.Text;
 import java.util.List;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -18,7 +21,7 @@ import picocli.CommandLine.Parameters;
       "The holder's next renewal is refused, and the lock frees within one restart wait.",
       "Exit codes: 0 revoked or free; 1 held by another kind of client; 64 usage; 69 no quorum."
     })
-final class RevokeCommand implements Runnable {
+final class RevokeCommand implements Callable<Integer> {
   @Parameters(paramLabel = "NAME", description = "The lock's name.")
   private String name = "";
 
@@ -28,11 +31,22 @@ final class RevokeCommand implements Runnable {
   @Mixin private Settings settings = new Settings();
 
   @Override
-  public void run() {
+  public Integer call() {
     LockName.checked(name);
     List<Holder> revoked;
     try (RedlockAdmin admin = settings.builder().buildAdmin()) {
-      revoked = admin.revoke(name);
+      try {
+        revoked = admin.revoke(name);
+      } catch (QuorumUnavailableException e) {
+        throw e;
+      } catch (RedlockException e) {
+        // The core refuses another kind of client's key with the type that it fails with too.
+        if (admin.inspect(name).holders().stream().allMatch(h -> h.details().isPresent())) {
+          throw e;
+        }
+        Terminal.tell(String.valueOf(e.getMessage()));
+        return ExitCode.FAILED;
+      }
     }
     if (json) {
       Terminal.print(Json.ofRevoked(name, revoked));
@@ -45,5 +59,6 @@ final class RevokeCommand implements Runnable {
       }
       Terminal.print("The lock frees within one restart wait.");
     }
+    return ExitCode.OK;
   }
 }

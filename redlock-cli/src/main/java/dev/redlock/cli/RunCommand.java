@@ -37,8 +37,8 @@ import picocli.CommandLine.Option;
       "The command gets REDLOCK_NAME, REDLOCK_TOKEN and REDLOCK_SLOT. If the lock cannot be kept,",
       "all its processes get TERM and then KILL before validity ends.",
       "",
-      "Exit codes: the command's own; 1 busy; 64 usage; 69 no quorum; 75 lock lost; 126 cannot",
-      "execute; 127 not found."
+      "Exit codes: the command's own; 1 busy; 64 usage; 69 no quorum; 70 redlock failed; 75 lock",
+      "lost; 126 cannot execute; 127 not found."
     })
 final class RunCommand implements Callable<Integer> {
   /** How long a run that has just started tries to reach a quorum. */

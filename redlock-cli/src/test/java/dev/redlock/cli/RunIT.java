@@ -124,6 +124,20 @@ class RunIT {
   }
 
   @Test
+  void aBrokenInstallationIsNotTakenForABusyLock() {
+    Cli.Run run =
+        cli.with("FROM", Cli.SCRIPT.getParent().getParent())
+            .with("REDLOCK_CACHE_DIR", "")
+            .shell(
+                "cp -R \"$FROM\" a && rm a/lib/*-core*.jar && a/bin/redlock run -n $NAME touch ran")
+            .end();
+
+    assertThat(run.process().exitValue()).as(run.err()).isEqualTo(70);
+    assertThat(run.err()).contains("NoClassDefFoundError");
+    assertThat(cli.file("ran")).doesNotExist();
+  }
+
+  @Test
   void passesTheStandardStreamsThroughAndAddsNothing() throws IOException {
     Cli.Run run = cli.start("run", cli.name(), "--", "sh", "-c", "cat; echo trouble >&2");
     run.type("one\ntwo").process().getOutputStream().close();
