@@ -14,10 +14,7 @@ import org.junit.jupiter.api.Timeout;
 /** Nodes that drop their connections while clients compete for a lock. */
 class KilledConnectionsTest extends DefaultTimes {
 
-  private record Cost(Duration time, long heapBytes) {}
-
-  /** Taken once, because the clients of an earlier round leave the heap only after a while. */
-  private final long heapBefore = Jvms.usedHeap();
+  private record Cost(Duration time, long bytesForEachClient) {}
 
   @Test
   void killedConnectionsLeaveAContendedLockIdleNoLongerThanAReconnect() throws Exception {
@@ -34,18 +31,20 @@ class KilledConnectionsTest extends DefaultTimes {
 
     assertThat(List.of(moreKills.time, moreClients.time))
         .allMatch(time -> time.compareTo(small.time.multipliedBy(20)) < 0);
-    assertThat(moreKills.heapBytes).isLessThan(2 * small.heapBytes);
-    assertThat(moreClients.heapBytes).isLessThan(20 * small.heapBytes);
+    // One budget for every size. A ratio would be noise, since six clients take only about 2 MB.
+    assertThat(List.of(small, moreKills, moreClients))
+        .allMatch(cost -> cost.bytesForEachClient < 800_000);
   }
 
-  private Cost compete(int count, int kills) throws Exception {
+  private static Cost compete(int count, int kills) throws Exception {
+    long heapBefore = Jvms.usedHeap();
     List<Redlock> clients = Task.atOnce(count, i -> deployment.client(builder(uris(3))));
     long began = System.nanoTime();
 
     Duration gap =
         KilledConnections.longestGap(clients, deployment.nodes().all().subList(0, 3), kills);
 
-    Cost cost = new Cost(Observe.since(began), Jvms.usedHeap() - heapBefore);
+    Cost cost = new Cost(Observe.since(began), (Jvms.usedHeap() - heapBefore) / count);
     System.out.printf("%d clients, %d kills: %s, longest gap %s%n", count, kills, cost, gap);
     // A queue entry that nobody removed would stand in the way for up to 3 s.
     assertThat(gap).isLessThan(Observe.AT_ONCE);

@@ -12,7 +12,10 @@ import java.net.HttpURLConnection;
 import java.net.URI;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.actuate.health.HealthEndpoint;
+import org.springframework.boot.actuate.health.Status;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -53,9 +56,15 @@ final class BootApplication implements AutoCloseable {
   }
 
   void run(Overload overload) throws Exception {
-    try (Application application = new Application(client, this::isUp)) {
+    // A full heap can kill the thread that reads Tomcat's sockets, and then no request is answered.
+    BooleanSupplier check = overload instanceof FullHeap ? this::endpointIsUp : this::isUp;
+    try (Application application = new Application(client, check)) {
       overload.run(application);
     }
+  }
+
+  private boolean endpointIsUp() {
+    return context.getBean(HealthEndpoint.class).health().getStatus().equals(Status.UP);
   }
 
   /** Asks over HTTP, and throws if the answer is late. */

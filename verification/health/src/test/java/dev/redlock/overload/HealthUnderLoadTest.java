@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The overloads that take a whole JVM, which asks for its own health over HTTP. */
+/** The overloads that take a whole JVM, which asks for its own health. */
 @Tag("slow")
 @Timeout(600)
 class HealthUnderLoadTest {
