@@ -84,7 +84,7 @@ final class Attempt {
   }
 
   private Start startInTime(@Nullable String payload) throws SQLException {
-    return transactions.inTransaction(
+    return transactions.inBookkeepingTransaction(
         connection -> {
           try (TimeLimit limit = table.limit(connection, ROW_WAIT)) {
             return start(table.within(limit), connection, payload);
@@ -162,7 +162,7 @@ final class Attempt {
     boolean interrupted = Thread.interrupted() || failure instanceof InterruptedException;
     try {
       Entry entry =
-          transactions.inTransaction(
+          transactions.inBookkeepingTransaction(
               connection -> {
                 table.fail(connection, key, lease.token(), failure.toString());
                 return table.get(connection, key);

@@ -141,12 +141,14 @@ public final class JobLedger {
     if (limit < 1) {
       throw new IllegalArgumentException("The limit must be at least 1, but is " + limit);
     }
-    return transactions.inTransaction(connection -> table.failed(connection, afterKey, limit));
+    return transactions.inBookkeepingTransaction(
+        connection -> table.failed(connection, afterKey, limit));
   }
 
   /** Counts the jobs in this state that still need an attempt or a report to the listener. */
   public long countOpen(Job.State state) throws SQLException {
-    return transactions.inTransaction(connection -> table.countUnsettled(connection, state));
+    return transactions.inBookkeepingTransaction(
+        connection -> table.countUnsettled(connection, state));
   }
 
   /** Returns what this ledger object has done since it was built. It does no I/O. */
@@ -172,7 +174,8 @@ public final class JobLedger {
    * @return false if the key is unknown or its job is not {@link Job.State#FAILED}
    */
   public boolean reopen(String key) throws SQLException {
-    return transactions.inTransaction(connection -> table.reopen(connection, checked(key)));
+    return transactions.inBookkeepingTransaction(
+        connection -> table.reopen(connection, checked(key)));
   }
 
   /** The settings of a {@link JobLedger}. Not thread-safe. */

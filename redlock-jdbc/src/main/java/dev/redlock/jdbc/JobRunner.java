@@ -64,7 +64,7 @@ final class JobRunner {
   }
 
   Optional<Entry> find(String key) throws SQLException {
-    return transactions.inTransaction(connection -> table.find(connection, key));
+    return transactions.inBookkeepingTransaction(connection -> table.find(connection, key));
   }
 
   boolean isResting(Entry entry) {

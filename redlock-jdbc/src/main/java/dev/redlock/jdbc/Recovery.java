@@ -43,7 +43,8 @@ final class Recovery {
   }
 
   private List<String> unsettledKeys(String after) throws SQLException {
-    return transactions.inTransaction(connection -> table.unsettledKeys(connection, after));
+    return transactions.inBookkeepingTransaction(
+        connection -> table.unsettledKeys(connection, after));
   }
 
   private Optional<Job> recoverUnlessBusy(String key, JobBody body) throws SQLException {
@@ -67,7 +68,7 @@ final class Recovery {
   /** The report is made under the lock too, so that only one instance makes it. */
   private Optional<Job> recover(String key, Lease lease, JobBody body) throws SQLException {
     Optional<Entry> entry =
-        transactions.inTransaction(connection -> table.tryLock(connection, key));
+        transactions.inBookkeepingTransaction(connection -> table.tryLock(connection, key));
     if (entry.isEmpty()) {
       log.warn(
           "Recovery skips job '{}' of ledger {}: an open transaction has locked its row, or the row"
@@ -96,7 +97,7 @@ final class Recovery {
           "The listener of ledger {} failed, and will be told of {} again", table.ledger(), job, e);
       return;
     }
-    transactions.inTransaction(
+    transactions.inBookkeepingTransaction(
         connection ->
             table.tryLock(connection, job.key()).isPresent() && table.settle(connection, job));
   }

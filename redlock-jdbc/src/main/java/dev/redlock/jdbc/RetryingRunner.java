@@ -20,6 +20,10 @@ final class RetryingRunner implements TransactionRunner {
 
   private final TransactionRunner runner;
 
+  private interface Transaction<T extends @Nullable Object> {
+    T run() throws SQLException;
+  }
+
   RetryingRunner(TransactionRunner runner) {
     this.runner = Objects.requireNonNull(runner, "transactions");
   }
@@ -30,9 +34,19 @@ final class RetryingRunner implements TransactionRunner {
 
   @Override
   public <T extends @Nullable Object> T inTransaction(Work<T> work) throws SQLException {
+    return retried(() -> runner.inTransaction(work));
+  }
+
+  @Override
+  public <T extends @Nullable Object> T inBookkeepingTransaction(Work<T> work) throws SQLException {
+    return retried(() -> runner.inBookkeepingTransaction(work));
+  }
+
+  private static <T extends @Nullable Object> T retried(Transaction<T> transaction)
+      throws SQLException {
     for (int tries = 1; ; tries++) {
       try {
-        return runner.inTransaction(work);
+        return transaction.run();
       } catch (SQLException | RuntimeException e) {
         if (tries == TRIES || !isConflict(e)) {
           throw e;

@@ -20,6 +20,16 @@ public interface TransactionRunner {
   <T extends @Nullable Object> T inTransaction(Work<T> work) throws SQLException;
 
   /**
+   * Works like {@link #inTransaction}, for work that only touches the ledger's table. The ledger
+   * uses it for everything but a job's body, and often without the job's lock. Override it if a
+   * commit would also write something else, such as the entities that the caller has loaded.
+   */
+  default <T extends @Nullable Object> T inBookkeepingTransaction(Work<T> work)
+      throws SQLException {
+    return inTransaction(work);
+  }
+
+  /**
    * Is called under a job's lock and inside its transaction, just before its body. Override it to
    * drop cached data that was read before the lock. An exception fails the attempt.
    */

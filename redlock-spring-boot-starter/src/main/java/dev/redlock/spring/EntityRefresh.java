@@ -121,7 +121,7 @@ final class EntityRefresh {
         && persister.getVersionMapping().getVersionAttribute().getStateArrayPosition() == property;
   }
 
-  private static boolean isUnfetched(@Nullable Object value) {
+  static boolean isUnfetched(@Nullable Object value) {
     return UNFETCHED_PROPERTY.equals(value);
   }
 

@@ -83,6 +83,18 @@ final class FreshReads implements BeanPostProcessor {
     }
   }
 
+  /** Keeps the next transaction from using open-in-view's session, until the result is run. */
+  static Runnable setIdleSessionsAside() {
+    return JPA ? PersistenceContexts.setIdleOnesAside() : () -> {};
+  }
+
+  /** Keeps the current transaction from writing back what its caller has only read. */
+  static void flushOnlyChangesUntilTransactionEnds() {
+    if (JPA) {
+      PersistenceContexts.flushOnlyChanges(FreshReads::afterTransaction);
+    }
+  }
+
   /** An earlier holder can commit again, so the next claim must be followed by a refresh. */
   static void claimUndone() {
     if (JPA) {

@@ -5,6 +5,7 @@ import jakarta.persistence.CacheRetrieveMode;
 import jakarta.persistence.CacheStoreMode;
 import jakarta.persistence.EntityManager;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -16,6 +17,7 @@ import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.orm.jpa.AbstractEntityManagerFactoryBean;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.IllegalTransactionStateException;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Fresh reads for JPA: the thread's persistence contexts, and the second-level cache. */
 final class PersistenceContexts {
@@ -100,6 +102,40 @@ final class PersistenceContexts {
       if (last == null || !last.covers(lease, fenced)) {
         SessionRefresh.refresh(manager, reader);
         done.put(manager, new Refresh(lease, fenced));
+      }
+    }
+  }
+
+  /**
+   * Unbinds the sessions that a new transaction would take over, flush at its commit, and clear at
+   * its rollback. Spring suspends the others by itself. The result binds them again.
+   */
+  static Runnable setIdleOnesAside() {
+    Map<Object, EntityManagerHolder> idle = new HashMap<>();
+    TransactionSynchronizationManager.getResourceMap()
+        .forEach(
+            (key, resource) -> {
+              if (resource instanceof EntityManagerHolder holder
+                  && !holder.isSynchronizedWithTransaction()) {
+                idle.put(key, holder);
+              }
+            });
+    for (EntityManagerHolder holder : idle.values()) {
+      EntityManager manager = holder.getEntityManager();
+      // Requests that each keep one connection and wait for a second would block a full pool.
+      if (manager.isOpen() && isHibernate(manager)) {
+        SessionRefresh.releaseIdleConnection(manager);
+      }
+    }
+    idle.keySet().forEach(TransactionSynchronizationManager::unbindResource);
+    return () -> idle.forEach(TransactionSynchronizationManager::bindResource);
+  }
+
+  /** Applies {@link UnchangedValues} to the sessions that already hold entities. */
+  static void flushOnlyChanges(Consumer<Runnable> atTheEnd) {
+    for (EntityManager manager : bound()) {
+      if (isHibernate(manager) && SessionRefresh.hasEntities(manager)) {
+        atTheEnd.accept(UnchangedValues.keepOutOfFlushes(manager));
       }
     }
   }

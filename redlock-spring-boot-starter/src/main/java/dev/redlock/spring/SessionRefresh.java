@@ -56,6 +56,10 @@ final class SessionRefresh {
     }
   }
 
+  static boolean hasEntities(EntityManager manager) {
+    return ((Session) manager.getDelegate()).getStatistics().getEntityCount() > 0;
+  }
+
   static boolean hasSharedCache(EntityManager manager) {
     var options =
         ((SessionImplementor) manager.getDelegate()).getFactory().getSessionFactoryOptions();

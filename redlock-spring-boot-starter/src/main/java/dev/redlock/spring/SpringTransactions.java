@@ -133,11 +133,23 @@ public final class SpringTransactions implements TransactionRunner {
     return result;
   }
 
+  /** Works like {@link #inTransaction}, but neither writes nor clears the caller's entities. */
+  @Override
+  public <T extends @Nullable Object> T inBookkeepingTransaction(Work<T> work) throws SQLException {
+    Runnable putBack = FreshReads.setIdleSessionsAside();
+    try {
+      return inTransaction(work);
+    } finally {
+      putBack.run();
+    }
+  }
+
   /** Brings the caller's entities up to date, because open-in-view shares them with the job. */
   @Override
   public void beforeJob(Lease lease) {
     requireTransaction();
     FreshReads.untilTransactionEnds(lease, null);
+    FreshReads.flushOnlyChangesUntilTransactionEnds();
   }
 
   /** Spring's flag describes the innermost transaction, which may be on another database. */

@@ -5,9 +5,17 @@ import dev.redlock.Redlock;
 import dev.redlock.spring.warehouse.Locked;
 import dev.redlock.spring.warehouse.Product;
 import dev.redlock.spring.warehouse.Products;
+import dev.redlock.spring.warehouse.Requests;
 import dev.redlock.spring.warehouse.WarehouseApplication;
 import dev.redlock.testkit.SqlServer;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.springframework.boot.SpringApplication;
@@ -89,6 +97,19 @@ enum Warehouse {
           return null;
         };
     Fixture.inBackground(() -> locked().fenced(id, work)).join();
+  }
+
+  /** Runs the work in a controller. */
+  void inRequest(Callable<?> work) throws Exception {
+    FutureTask<?> task = new FutureTask<>(work);
+    bean(Requests.class).add(task);
+    String port = context().getEnvironment().getProperty("local.server.port");
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/next"))
+            .POST(HttpRequest.BodyPublishers.noBody())
+            .build();
+    HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.discarding());
+    task.get(0, TimeUnit.SECONDS);
   }
 
   void inTransaction(int isolation, Runnable work) {

@@ -14,7 +14,7 @@ import org.springframework.context.annotation.Import;
 
 /** A web application on Boot's defaults, with JPA and MyBatis. */
 @EnableAutoConfiguration
-@Import({Locked.class, Counter.class})
+@Import({Locked.class, Counter.class, Requests.class})
 public class WarehouseApplication {
 
   public interface Mapper {
