@@ -1,7 +1,9 @@
 package dev.redlock.spring;
 
 import dev.redlock.Lease;
+import dev.redlock.internal.client.Scope;
 import java.lang.reflect.Proxy;
+import java.util.List;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -31,7 +33,11 @@ final class FenceInterceptor implements MethodInterceptor {
   public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
     LockedMethod method = methods.of(invocation);
     if (method.resultKind().isReactive()) {
-      return invocation.proceed();
+      // A reactive transaction may call this on a thread that knows nothing of the lock.
+      List<Lease> leases = Scope.carried().markedLeases();
+      return method.freshReads() && !leases.isEmpty()
+          ? FreshReads.proceed(invocation, method, leases.get(0), null)
+          : invocation.proceed();
     }
     // A Spring Data repository opens its transaction behind this advice, too late for the claim.
     Object target = invocation.getThis();
@@ -48,8 +54,11 @@ final class FenceInterceptor implements MethodInterceptor {
     DataSource fenced = method.fencing().enabled() ? LockedCall.of(invocation).claim(lease) : null;
     // A retry must not start the method again under a lease that was lost.
     CurrentLease.requireValid(lease);
-    return method.freshReads()
-        ? FreshReads.proceed(invocation, method, lease, fenced)
-        : invocation.proceed();
+    MethodInvocation rest = invocation;
+    if (method.fencing().enabled() && fenced == null) {
+      ReadOnlyCaller caller = new ReadOnlyCaller(methods.fence(method), method, lease);
+      rest = new Detour(invocation, () -> caller.proceed(invocation));
+    }
+    return method.freshReads() ? FreshReads.proceed(rest, method, lease, fenced) : rest.proceed();
   }
 }

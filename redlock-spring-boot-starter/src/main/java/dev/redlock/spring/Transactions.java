@@ -5,6 +5,8 @@ import dev.redlock.LeaseLostException;
 import dev.redlock.internal.client.Scope;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -18,6 +20,9 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * transaction commits under one that is known to be lost.
  */
 final class Transactions implements BeanPostProcessor, TransactionExecutionListener {
+
+  private static final ThreadLocal<@Nullable Consumer<TransactionExecution>> AFTER_BEGIN =
+      new ThreadLocal<>();
 
   static boolean isOpen() {
     return TransactionSynchronizationManager.isActualTransactionActive()
@@ -54,6 +59,13 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
         });
   }
 
+  /** Shows {@code action} each transaction that the thread begins, until the result is run. */
+  static Runnable afterEachBegin(Consumer<TransactionExecution> action) {
+    Consumer<TransactionExecution> outer = AFTER_BEGIN.get();
+    AFTER_BEGIN.set(outer == null ? action : outer.andThen(action));
+    return () -> AFTER_BEGIN.set(outer);
+  }
+
   /** Listens to every manager, to see the transactions that start anywhere below the lock. */
   @Override
   public Object postProcessAfterInitialization(Object bean, String name) {
@@ -67,6 +79,14 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
       }
     }
     return bean;
+  }
+
+  @Override
+  public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
+    Consumer<TransactionExecution> action = AFTER_BEGIN.get();
+    if (action != null && failure == null) {
+      action.accept(transaction);
+    }
   }
 
   @Override

@@ -5,6 +5,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** Runs any work under a product's lock, with each mix of annotations. */
 public class Locked {
@@ -12,6 +14,12 @@ public class Locked {
   @WithLock(name = "product", key = "#id")
   @Transactional
   public <T> T fenced(String id, Supplier<T> work) {
+    return work.get();
+  }
+
+  @WithLock(name = "product", key = "#id")
+  @Transactional(noRollbackFor = RuntimeException.class)
+  public <T> T lenient(String id, Supplier<T> work) {
     return work.get();
   }
 
@@ -53,6 +61,26 @@ public class Locked {
   @WithLock(name = "product", key = "#id", freshReads = false)
   public <T> T notAboutTheDatabase(String id, Supplier<T> work) {
     return work.get();
+  }
+
+  @WithLock(name = "product", key = "#id")
+  public <T> Mono<T> mono(String id, Mono<T> work) {
+    return work;
+  }
+
+  @WithLock(name = "product", key = "#id")
+  public <T> Flux<T> flux(String id, Mono<T> work) {
+    return work.flux();
+  }
+
+  @WithLock(name = "product", key = "#id")
+  public <T> CompletableFuture<T> stage(String id, Mono<T> work) {
+    return work.toFuture();
+  }
+
+  @WithLock(name = "product", key = "#id", freshReads = false)
+  public <T> Mono<T> monoNotAboutTheDatabase(String id, Mono<T> work) {
+    return work;
   }
 
   @WithLock(name = "product", key = "#id", waitTime = "1s")
