@@ -18,9 +18,11 @@ import kotlinx.coroutines.channels.BufferOverflow;
 import kotlinx.coroutines.flow.Flow;
 import kotlinx.coroutines.flow.FlowKt;
 import kotlinx.coroutines.future.FutureKt;
+import kotlinx.coroutines.reactor.MonoKt;
 import kotlinx.coroutines.reactor.ReactorContext;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
 import org.springframework.aop.ProxyMethodInvocation;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
@@ -52,7 +54,28 @@ final class CoroutineCalls {
   }
 
   /** A class of its own, so that the rest loads without Reactor. */
-  private static final class InReactor {
+  static final class InReactor {
+    private InReactor() {}
+
+    /** Runs the advice where the method will run, so that it sees that thread's resources. */
+    static LockedFlux.Body<Object> onCallersDispatcher(
+        AsyncCall call, LockedFlux.Body<Object> body) {
+      return (lease, work) -> {
+        ScopeElement element = new ScopeElement(Scope.carried().marking(lease), work);
+        Mono<Publisher<Object>> advised =
+            MonoKt.mono(
+                callerOf(call).getContext().minusKey(Job.Key).plus(element),
+                (scope, own) -> {
+                  try {
+                    return body.apply(lease, work);
+                  } catch (Throwable failure) {
+                    throw AsyncCall.<RuntimeException>undeclared(failure);
+                  }
+                });
+        return advised.flatMapMany(method -> method);
+      };
+    }
+
     static CompletableFuture<@Nullable Object> lockAndStart(
         AsyncCall call, CoroutineContext coroutine, AsyncCall.Starter starter) {
       ReactorContext reactor = coroutine.get(ReactorContext.Key);

@@ -58,6 +58,13 @@ final class FreshReads implements BeanPostProcessor {
     }
   }
 
+  /** Until the lease ends, no session that any thread opens reads from the second-level cache. */
+  static void onEveryThread(Lease lease) {
+    if (JPA) {
+      RoamingLeases.add(lease);
+    }
+  }
+
   /**
    * Runs the method on fresh data, or fails before it starts.
    *

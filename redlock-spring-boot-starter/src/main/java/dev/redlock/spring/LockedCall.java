@@ -18,8 +18,8 @@ final class LockedCall implements AsyncCall.Steps {
   private final LockedMethod method;
   private final long start = System.nanoTime();
 
-  /** False on re-entry, and for a reactive method, which has none of the thread's resources. */
-  private final boolean threadGetsNewLease;
+  /** False on re-entry. */
+  private final boolean getsNewLease;
 
   private boolean started;
 
@@ -34,9 +34,9 @@ final class LockedCall implements AsyncCall.Steps {
       MethodInvocation invocation) {
     this.methods = methods;
     this.method = method;
-    threadGetsNewLease =
-        !method.resultKind().isReactive() && lock.asJavaLock().currentLease().isEmpty();
-    if (threadGetsNewLease) {
+    getsNewLease = lock.asJavaLock().currentLease().isEmpty();
+    // A reactive method does not make this thread wait.
+    if (getsNewLease && !method.resultKind().isReactive()) {
       FreshReads.beforeWaiting(method);
     }
     ((ProxyMethodInvocation) invocation).setUserAttribute(ATTRIBUTE, this);
@@ -55,7 +55,10 @@ final class LockedCall implements AsyncCall.Steps {
   public @Nullable Object proceed(Lease lease, MethodInvocation invocation) throws Throwable {
     started = true;
     Transactions.holdToTheEnd(lease);
-    if (threadGetsNewLease) {
+    if (method.freshReads() && method.resultKind() != ResultKind.VALUE) {
+      FreshReads.onEveryThread(lease);
+    }
+    if (getsNewLease) {
       FreshReads.acquired(lease);
       if (method.fencing().enabled()) {
         methods.fence(method).prepare(lease, remainingWait());

@@ -67,7 +67,10 @@ final class PersistenceContexts {
       return invocation.proceed();
     } finally {
       UNDER_LOCK.set(outer);
-      restoreCacheModes.forEach(Runnable::run);
+      // Reactive work has yet to run, and may come back to this thread's sessions.
+      if (!method.resultKind().isReactive()) {
+        restoreCacheModes.forEach(Runnable::run);
+      }
     }
   }
 
@@ -158,7 +161,7 @@ final class PersistenceContexts {
   }
 
   private static void bypassSharedCacheIfUnderLock(EntityManager manager) {
-    if (UNDER_LOCK.get() != null) {
+    if (UNDER_LOCK.get() != null || RoamingLeases.anyIsHeld()) {
       manager.setProperty("jakarta.persistence.cache.storeMode", CacheStoreMode.REFRESH);
       manager.setProperty("jakarta.persistence.cache.retrieveMode", CacheRetrieveMode.BYPASS);
     }

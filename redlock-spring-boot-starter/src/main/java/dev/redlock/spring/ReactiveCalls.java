@@ -9,6 +9,7 @@ import dev.redlock.reactor.internal.LockedFlux.OnCancel;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -36,7 +37,12 @@ final class ReactiveCalls {
 
   /** A coroutine is cancelled at once, because it reports when it has ended. */
   static Object suspending(AsyncCall call) {
-    return locked(call, OnCancel.STOP, (lease, work) -> resume(call, lease, work)).singleOrEmpty();
+    LockedFlux.Body<Object> body = (lease, work) -> resume(call, lease, work);
+    // Under runBlocking, the method comes back to this thread's session and transaction.
+    if (!TransactionSynchronizationManager.getResourceMap().isEmpty()) {
+      body = CoroutineCalls.InReactor.onCallersDispatcher(call, body);
+    }
+    return locked(call, OnCancel.STOP, body).singleOrEmpty();
   }
 
   private static Publisher<?> proceed(AsyncCall call, Lease lease) throws Throwable {

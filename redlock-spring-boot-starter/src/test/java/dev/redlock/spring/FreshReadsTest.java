@@ -15,6 +15,8 @@ import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.hibernate.SessionFactory;
@@ -26,6 +28,8 @@ import org.springframework.dao.ConcurrencyFailureException;
 import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.orm.jpa.SharedEntityManagerCreator;
 import org.springframework.transaction.IllegalTransactionStateException;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** A caller reads, another holder commits, and then the caller takes the lock. */
 class FreshReadsTest {
@@ -245,6 +249,34 @@ class FreshReadsTest {
           entities.clear();
           assertThat(credit.get()).as("cached again").isNotEqualTo(latest);
         });
+  }
+
+  @Test
+  void asynchronousMethodsBypassTheSecondLevelCacheOnEveryThread() {
+    String id = H2.newProduct(10);
+    Locked locked = H2.locked();
+    EntityManager entities = entities(H2);
+    H2.readCommitted(() -> entities.persist(new Supplier(id)));
+    java.util.function.Supplier<Integer> credit = () -> entities.find(Supplier.class, id).credit;
+    // The reply of a remote call arrives on a thread that knows nothing of the lock.
+    Mono<Integer> afterARemoteCall =
+        Mono.fromFuture(
+                () -> new CompletableFuture<>().completeOnTimeout("", 10, TimeUnit.MILLISECONDS))
+            .then(Mono.fromSupplier(credit).subscribeOn(Schedulers.boundedElastic()));
+    List<java.util.function.Supplier<Integer>> forms =
+        List.of(
+            () -> locked.mono(id, Mono.fromSupplier(credit)).block(),
+            () -> locked.mono(id, afterARemoteCall).block(),
+            () -> locked.flux(id, afterARemoteCall).blockLast(),
+            () -> locked.stage(id, afterARemoteCall).join());
+
+    int stored = 0;
+    for (var form : forms) {
+      H2.jdbc().update("UPDATE supplier SET credit = ? WHERE id = ?", ++stored, id);
+      assertThat(credit.get()).as("cached").isNotEqualTo(stored);
+      assertThat(locked.monoNotAboutTheDatabase(id, afterARemoteCall).block()).isNotEqualTo(stored);
+      assertThat(form.get()).isEqualTo(stored);
+    }
   }
 
   @ParameterizedTest
