@@ -4,6 +4,7 @@ import static dev.redlock.jdbc.HandMadeLease.permit;
 import static dev.redlock.jdbc.HandMadeLease.reader;
 import static dev.redlock.jdbc.HandMadeLease.writer;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.redlock.Lease;
 import dev.redlock.LockMode;
@@ -71,12 +72,23 @@ class MixedModesTest extends GuardFixture {
   @Test
   void permitsOfAPreparedSemaphoreDoNotWaitForEachOther() throws SQLException {
     guard.prepare(database.dataSource(), permit(30, "a", 0, 3), Duration.ZERO);
+    if (database == Database.POSTGRESQL) {
+      // As its autovacuum does at some time. It then reads the whole of so small a table.
+      database.execute("ANALYZE redlock_fence");
+    }
     try (Connection first = begin();
         Connection second = begin()) {
       guard.claim(first, permit(30, "a", 0, 3));
       guard.claim(second, permit(20, "a", 1, 3));
       first.commit();
-      second.commit();
+      if (database == Database.POSTGRESQL && isolation == Isolation.SERIALIZABLE) {
+        assertThatExceptionOfType(SQLException.class)
+            .isThrownBy(second::commit)
+            .returns("40001", SQLException::getSQLState);
+        claim(permit(20, "a", 1, 3));
+      } else {
+        second.commit();
+      }
     }
     assertStale(permit(19, "a", 1, 3));
   }
