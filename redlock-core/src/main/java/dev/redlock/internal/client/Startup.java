@@ -109,17 +109,21 @@ final class Startup {
     long millis =
         engine.loop.call(engine.group::restartWaitMillis)
             + (watched ? Endorsement.LIFETIME / Times.MILLI : 0);
+    boolean restartWait = count(State.RESTART_WAIT) > 0;
     Log.LOG.info(
-        "Waiting up to {} ms for a quorum: nodes that are new, or may have lost data, vote only"
-            + " after one restart wait (maxLeaseTime).",
-        millis);
+        "Waiting up to {} ms for a quorum: {}.",
+        millis,
+        restartWait
+            ? "nodes that are new, or may have lost data, vote only after one restart wait"
+                + " (maxLeaseTime)"
+            : "some nodes have not answered in time");
     Thread caller = Thread.currentThread();
     long limit = millis * Times.MILLI + 2 * engine.settings.nodeTimeout().toNanos();
     engine.awaitUpTo(limit, () -> mayProceed() || caller.isInterrupted());
     // The others began their wait moments later, and the first lock should have them too.
     engine.awaitUpTo(
         engine.settings.nodeTimeout().toNanos() / 2, () -> count(State.RESTART_WAIT) == 0);
-    return true;
+    return restartWait;
   }
 
   private boolean mayProceed() {
