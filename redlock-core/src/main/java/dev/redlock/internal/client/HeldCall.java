@@ -41,7 +41,7 @@ final class HeldCall extends OpenCall implements Hold.Observer {
     this.hold = hold;
     this.lease = lease;
     this.events = new LeaseEvents(engine, lease);
-    this.freed = new Signal(loop);
+    this.freed = Signal.ofRelease(loop);
   }
 
   /** Ends the lease as lost, from the holder's side. */

@@ -55,7 +55,7 @@ final class PendingCall extends OpenCall implements Consumer<Outcome> {
     this.engine = engine;
     this.loop = engine.loop;
     this.acquisition = acquisition;
-    this.answered = blocks ? new Signal(loop) : null;
+    this.answered = blocks ? Signal.ofGrant(loop) : null;
   }
 
   void submit() {

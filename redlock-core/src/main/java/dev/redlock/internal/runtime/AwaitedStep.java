@@ -28,7 +28,7 @@ final class AwaitedStep<T> extends Request {
   @SuppressWarnings("FutureReturnValueIgnored") // Setting a signal cannot fail.
   static <T> T join(ProtocolLoop loop, CompletableFuture<T> future) {
     if (!future.isDone()) {
-      Signal done = new Signal(loop);
+      Signal done = new Signal(loop, null);
       future.whenComplete((value, failure) -> done.set());
       done.awaitWhileLoopWorks(LEAST_WAIT, false);
     }

@@ -54,9 +54,18 @@ final class Gathering {
   void add(Runnable task) {
     if (isOn()) {
       heldBack.add(task);
-    } else {
-      loop.defer(task);
+      return;
     }
+    // Only the end of the step shows how many callers it has woken.
+    loop.defer(
+        () -> {
+          beginIfCrowded();
+          if (isOn()) {
+            heldBack.add(task);
+          } else {
+            task.run();
+          }
+        });
   }
 
   void beginIfCrowded() {

@@ -4,6 +4,7 @@ import dev.redlock.internal.protocol.Environment;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,9 @@ public final class ProtocolLoop implements Environment, AutoCloseable {
   /** Work that comes during a turn is mostly small, and cheaper to do than to hand over. */
   private static final int TURNS_IN_A_ROW = 2;
 
+  final Yielding yieldingForGrants;
+  final Yielding yieldingForReleases;
+
   private final LongSupplier clock;
   private final Turns turns = new Turns(this);
   private final TimerThread timerThread;
@@ -45,6 +49,11 @@ public final class ProtocolLoop implements Environment, AutoCloseable {
   public ProtocolLoop(LongSupplier clock, Supervisor supervisor) {
     this.clock = clock;
     this.timerThread = new TimerThread(this, turns, supervisor);
+    AtomicInteger blocked = new AtomicInteger();
+    LongSupplier realTime = System::nanoTime;
+    Runnable yieldOnce = Thread::yield;
+    this.yieldingForGrants = new Yielding(true, blocked, realTime, yieldOnce);
+    this.yieldingForReleases = new Yielding(false, blocked, realTime, yieldOnce);
   }
 
   /** Starts the timer thread. */

@@ -24,12 +24,25 @@ public final class Signal implements Runnable {
   private static final int PARTS = 10;
 
   private final ProtocolLoop loop;
+  private final @Nullable Yielding yielding;
   private volatile int state;
+  private long setAt; // Written before the state.
   private volatile @Nullable Thread waiter;
 
   /** Makes a signal that is not set. */
-  public Signal(ProtocolLoop loop) {
+  Signal(ProtocolLoop loop, @Nullable Yielding yielding) {
     this.loop = loop;
+    this.yielding = yielding;
+  }
+
+  /** Makes the signal of a caller who waits for a lock. */
+  public static Signal ofGrant(ProtocolLoop loop) {
+    return new Signal(loop, loop.yieldingForGrants);
+  }
+
+  /** Makes the signal of a caller who waits until the nodes have let go. */
+  public static Signal ofRelease(ProtocolLoop loop) {
+    return new Signal(loop, loop.yieldingForReleases);
   }
 
   /** Whether the answer is there. */
@@ -64,30 +77,21 @@ public final class Signal implements Runnable {
       return true;
     }
     // Only threads that release one lease at the same time share a signal. The later ones poll.
-    boolean first = STATE.compareAndSet(this, OPEN, AWAITED);
-    if (first) {
-      waiter = Thread.currentThread();
+    if (!STATE.compareAndSet(this, OPEN, AWAITED)) {
+      sleep(nanos, Times.MILLI, interruptible);
+      return isSet();
     }
-    long began = System.nanoTime();
-    boolean interrupted = false;
-    for (long left = nanos; left > 0 && !isSet(); left = nanos - (System.nanoTime() - began)) {
-      interrupted |= Thread.interrupted();
-      if (interrupted && interruptible) {
-        break;
-      } else if (first && nanos == Times.FOREVER) {
-        LockSupport.park(this);
+    try {
+      if (yielding == null || Threads.isVirtual()) {
+        park(nanos, interruptible);
       } else {
-        LockSupport.parkNanos(this, first ? left : Math.min(left, Times.MILLI));
+        yielding.await(this, nanos, interruptible);
       }
-    }
-    if (first) {
+    } finally {
       waiter = null;
       if (!STATE.compareAndSet(this, AWAITED, OPEN)) {
         loop.callerResumed();
       }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
     }
     return isSet();
   }
@@ -111,7 +115,37 @@ public final class Signal implements Runnable {
     return isSet();
   }
 
+  /** The wait of the one thread that the signal wakes. */
+  void park(long nanos, boolean interruptible) {
+    waiter = Thread.currentThread();
+    sleep(nanos, Times.FOREVER, interruptible);
+  }
+
+  /** The {@link System#nanoTime} at which the signal was set, once it is. */
+  long setAt() {
+    return setAt;
+  }
+
+  private void sleep(long nanos, long longestNap, boolean interruptible) {
+    long began = System.nanoTime();
+    boolean interrupted = false;
+    for (long left = nanos; left > 0 && !isSet(); left = nanos - (System.nanoTime() - began)) {
+      interrupted |= Thread.interrupted();
+      if (interrupted && interruptible) {
+        break;
+      } else if (Math.min(nanos, longestNap) == Times.FOREVER) {
+        LockSupport.park(this);
+      } else {
+        LockSupport.parkNanos(this, Math.min(left, longestNap));
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
   private void mark() {
+    setAt = System.nanoTime();
     if (STATE.getAndSet(this, SET) == AWAITED) {
       loop.callerWoken();
     }

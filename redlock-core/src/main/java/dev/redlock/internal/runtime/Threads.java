@@ -41,10 +41,18 @@ public final class Threads {
    */
   static boolean mayRunSteps() {
     try {
-      return !(IS_VIRTUAL != null && (Boolean) IS_VIRTUAL.invoke(Thread.currentThread()))
-          && probeStack(PROBE_DEPTH, 1, 1, 1, 1, 1, 1, 1, 1) != 0;
-    } catch (ReflectiveOperationException | StackOverflowError e) {
+      return !isVirtual() && probeStack(PROBE_DEPTH, 1, 1, 1, 1, 1, 1, 1, 1) != 0;
+    } catch (StackOverflowError e) {
       return false;
+    }
+  }
+
+  /** Whether the current thread is virtual, or lacks the stack or the memory to tell. */
+  static boolean isVirtual() {
+    try {
+      return IS_VIRTUAL != null && (Boolean) IS_VIRTUAL.invoke(Thread.currentThread());
+    } catch (ReflectiveOperationException | StackOverflowError | OutOfMemoryError e) {
+      return true;
     }
   }
 

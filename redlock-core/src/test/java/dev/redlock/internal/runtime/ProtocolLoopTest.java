@@ -73,6 +73,19 @@ class ProtocolLoopTest implements ProtocolLoop.Supervisor {
   }
 
   @Test
+  void whatWasQueuedBeforeAReplyWaitsForTheCallersThatItWakes() {
+    loop.runFirst(
+        () -> {
+          loop.gather(() -> log.add("batch"));
+          IntStream.range(0, 5).forEach(i -> loop.callerWoken());
+        });
+    assertThat(log).isEmpty();
+
+    IntStream.range(0, 5).forEach(i -> loop.callerResumed());
+    assertThat(log).containsExactly("batch");
+  }
+
+  @Test
   void noStepRunsAfterOneHasThrown() {
     Error error = new OutOfMemoryError("from the test");
     loop.runFirst(
