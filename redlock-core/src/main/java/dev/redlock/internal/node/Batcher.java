@@ -197,6 +197,9 @@ final class Batcher {
   }
 
   private boolean isNeedless(Round round) {
+    if (round.hasNothingToUndo(node)) {
+      return true;
+    }
     if (round.isAbandoned()) {
       return !(round.op() instanceof Op.Grant grant && grant.position().queued());
     }

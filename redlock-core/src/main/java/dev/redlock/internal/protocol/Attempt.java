@@ -107,7 +107,7 @@ final class Attempt {
     if (failure == null) {
       chooseToken(grants);
     } else {
-      touchedNodes.untouch(grants.bitsOf(Reply.Refused.class));
+      touchedNodes.lost(grants);
       fail(failure);
     }
     return true;

@@ -3,6 +3,7 @@ package dev.redlock.internal.protocol;
 import dev.redlock.LockMode;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,9 +14,6 @@ import org.jspecify.annotations.Nullable;
  * wake-up, or at the poll that covers lost wake-ups.
  */
 final class LocalQueue {
-  /** At most a third of the 3 s for which the nodes keep an entry. */
-  private static final long POLL = 1000 * Times.MILLI;
-
   /** A call with a shorter wait than this goes past a backlog of longer ones. */
   private static final long SHORT_WAIT = 5000 * Times.MILLI;
 
@@ -28,17 +26,13 @@ final class LocalQueue {
   private int holds;
   private String lastOwner = "";
 
-  // The current turn.
-  private int running;
+  private @Nullable Turn current;
   private boolean wokenMeanwhile;
-  private boolean cutShort;
-  private boolean anyWon;
-  private @Nullable AttemptFailure lastFailure;
 
   // The next turn.
-  private Environment.@Nullable Timer timer;
+  private final TurnTimer timer;
   private int width = Integer.MAX_VALUE;
-  private boolean retrying;
+  private boolean admittedAlready;
   private List<Integer> likelyFreeSlots = List.of();
 
   /** {@code mayWait} is false for the queue of a single call that does not wait. */
@@ -47,6 +41,7 @@ final class LocalQueue {
     this.spec = spec;
     this.waiters = new Waiters(client, this);
     this.tickets = new Tickets(client, this, mayWait);
+    this.timer = new TurnTimer(client.environment(), this);
   }
 
   LockSpec spec() {
@@ -63,12 +58,14 @@ final class LocalQueue {
     tickets.arrived(waiter);
     if (spec.fair() || waiters.size() == 1) {
       wake();
+    } else if (current != null && current.isOpen() && readsFreely()) {
+      begin(current, waiter, QueuePosition.NONE, 0);
     }
   }
 
   /** Something may have changed. A wake-up during a turn causes one more turn. */
   void wake() {
-    if (running > 0) {
+    if (current != null) {
       wokenMeanwhile = true;
     } else {
       turn(false);
@@ -104,17 +101,17 @@ final class LocalQueue {
     client.admission().ended(spec.names().size(), attempt.grantsTook());
     if (hold == null) {
       client.slots().putBack(attempt.holder());
-      lastFailure = failure == null ? lastFailure : failure;
     } else {
       holds++;
-      anyWon = true;
       lastOwner = attempt.holder().owner();
       handOffs.won(now());
       client.held(hold);
       waiters.finish(attempt.waiter(), new Outcome.Acquired(hold));
     }
-    if (--running == 0) {
-      endTurn(attempt.grantsTook());
+    Turn turn = Objects.requireNonNull(current);
+    if (turn.ended(hold != null, failure)) {
+      current = null;
+      endTurn(turn, attempt.grantsTook());
     }
   }
 
@@ -145,7 +142,7 @@ final class LocalQueue {
       client.slots().putBack(hold.holder());
       likelyFreeSlots = List.of(hold.holder().slot());
     }
-    if (released && running == 0 && spec.mode() == LockMode.EXCLUSIVE && !spec.fair()) {
+    if (released && current == null && spec.mode() == LockMode.EXCLUSIVE && !spec.fair()) {
       turn(handOffs.allowsAnother(now()));
     } else if (spec.mode() != LockMode.READ || waiters.isEmpty()) {
       wake(); // No reader waits for another.
@@ -154,7 +151,7 @@ final class LocalQueue {
 
   /** Whether some waiter has no attempt only because {@link Admission} has no room for it. */
   boolean lacksAdmission() {
-    return (running > 0 && cutShort) || client.admission().isWaiting(this);
+    return (current != null && current.cutShort) || client.admission().isWaiting(this);
   }
 
   /** The turn that had to wait for {@link Admission} may begin. */
@@ -163,13 +160,14 @@ final class LocalQueue {
   }
 
   private void turn(boolean handOff) {
-    if (timer != null) {
-      timer.cancel();
-      timer = null;
-    }
+    timer.cancel();
     wokenMeanwhile = false;
     if (waiters.isEmpty() || client.isClosed()) {
       rest();
+    } else if (holds >= spec.capacity() && now() < tickets.mayRestUntil()) {
+      timer.wakeAt(tickets.mayRestUntil());
+      admittedAlready = true; // Or the old entry would block a free lock during a backlog.
+      standStill(lastOwner);
     } else if (holds >= spec.capacity() && !spec.fair()) {
       // Only a local release can help. Fair waiters go on, to take and keep their tickets.
       tickets.leave();
@@ -177,7 +175,7 @@ final class LocalQueue {
     } else if (!tickets.passGate()) {
       standStill("");
     } else if (handOff
-        || retrying
+        || admittedAlready
         || client.admission().request(this, waiters.first().maxWait() < SHORT_WAIT)) {
       beginAttempts(handOff);
     }
@@ -193,33 +191,44 @@ final class LocalQueue {
 
   private void beginAttempts(boolean handOff) {
     client.admission().withdraw(this);
-    retrying = false;
+    admittedAlready = false;
     handOffs.attempt(handOff);
     QueuePosition position =
         handOff ? QueuePosition.HAND_OFF : tickets.positionFor(waiters.first());
     int spare = spec.allowsHandOffs() ? Math.min(waiters.size() - 1, handOffs.left()) : 0;
     int attempts = Math.max(1, Math.min(width, spec.capacity() - holds));
     Iterator<Waiter> next = waiters.iterator();
+    Turn turn = new Turn();
+    current = turn;
     do {
-      Waiter waiter = next.next();
-      waiter.attempt =
-          new Attempt(client, this, waiter, client.slots().take(spec, likelyFreeSlots));
-      client.admission().began(spec.names().size());
-      waiter.attempt.begin(position, spare, waiters.arrivals(), splitVotes.needsAllReplies());
-    } while (++running < attempts && next.hasNext() && client.admission().hasRoom());
-    cutShort = running < attempts && next.hasNext();
+      begin(turn, next.next(), position, spare);
+    } while (turn.running() < attempts && next.hasNext() && client.admission().hasRoom());
+    turn.cutShort = turn.running() < attempts && next.hasNext();
   }
 
-  private void endTurn(long took) {
-    AttemptFailure failure = lastFailure;
-    boolean won = anyWon;
-    lastFailure = null;
-    anyWon = false;
+  private void begin(Turn turn, Waiter waiter, QueuePosition position, int spare) {
+    turn.began();
+    waiter.attempt = new Attempt(client, this, waiter, client.slots().take(spec, likelyFreeSlots));
+    client.admission().began(spec.names().size());
+    waiter.attempt.begin(position, spare, waiters.arrivals(), splitVotes.needsAllReplies());
+  }
+
+  /** Whether these are readers whom nothing has kept out, so that none need wait for another. */
+  private boolean readsFreely() {
+    return spec.mode() == LockMode.READ
+        && width == Integer.MAX_VALUE
+        && queuedAs().isEmpty()
+        && client.admission().isIdle()
+        && client.admission().hasRoom();
+  }
+
+  private void endTurn(Turn turn, long took) {
+    AttemptFailure failure = turn.lastFailure();
     if (failure != null) {
       afterFailure(failure, took);
       return;
     }
-    if (won) {
+    if (turn.anyWon()) {
       splitVotes.reset();
       waiters.reopen(spec.mode() == LockMode.EXCLUSIVE ? new Outcome.Busy(lastOwner) : null);
       boolean reading = spec.mode() == LockMode.READ;
@@ -239,7 +248,7 @@ final class LocalQueue {
       if (splitVotes.needsTicket(failure)) {
         tickets.take(failure);
       }
-      retrying = true;
+      admittedAlready = true;
       nextTurnIn(splitVotes.pause(client, failure, took));
       return;
     }
@@ -252,12 +261,12 @@ final class LocalQueue {
       turn(false);
     } else if (failure.wasRefused()) {
       wokenMeanwhile |= tickets.take(failure);
-      nextTurnIn(Math.min(failure.retry(), jittered(POLL)));
+      nextTurnIn(Math.min(failure.retry(), timer.poll(Times.FOREVER)));
     } else {
       // A waiter that cannot win must not hold up those who reach more nodes than it does.
       tickets.leaveNodes();
       tickets.forgetGone(waiters);
-      nextTurnIn(jittered(Math.min(client.nodeTimeout() / 2, POLL)));
+      nextTurnIn(timer.poll(client.nodeTimeout() / 2));
     }
   }
 
@@ -265,21 +274,18 @@ final class LocalQueue {
     if (wokenMeanwhile || pause == 0 || waiters.isEmpty()) {
       turn(false);
     } else {
-      timer = client.environment().schedule(now() + pause, this::wake);
+      timer.wakeAt(now() + pause);
     }
-  }
-
-  private long jittered(long span) {
-    return span - client.environment().random(span / 2 + 1);
   }
 
   /** Nobody waits, so whoever comes next starts afresh. */
   private void rest() {
+    timer.cancel();
     client.admission().withdraw(this);
     tickets.reset();
     waiters.reopen(null);
     splitVotes.reset();
-    retrying = false;
+    admittedAlready = false;
     width = Integer.MAX_VALUE;
     if (holds == 0) {
       client.retire(this);

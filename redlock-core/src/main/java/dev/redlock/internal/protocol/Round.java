@@ -19,6 +19,9 @@ public final class Round {
   private boolean decided;
   private @Nullable Object encoding;
 
+  /** For the release of an attempt that has sent nothing but its grants: their round. */
+  @Nullable Round undoes;
+
   /** A round of no owner. {@code judge} sees it after each reply, until it returns true. */
   Round(List<? extends Node> nodes, Op op, Predicate<Round> judge) {
     this(nodes, op, null, 0, judge);
@@ -69,6 +72,11 @@ public final class Round {
   /** Whether the owner has let go, so that the operation must not land behind its release. */
   public boolean isAbandoned() {
     return touchedNodes != null && touchedNodes.isErased();
+  }
+
+  /** Whether this is the release of a grant that the node has refused since. */
+  public boolean hasNothingToUndo(int node) {
+    return undoes != null && undoes.reply(node) instanceof Reply.Refused;
   }
 
   /** Whether further replies change nothing. */

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  * shows. It is never a time, so clocks do not affect the order.
  */
 final class Tickets {
+  /** Far less than the 3 s for which the nodes keep an entry. */
+  private static final long LONGEST_REST = 500 * Times.MILLI;
+
   private final Client client;
   private final LocalQueue queue;
   private final boolean gated;
@@ -23,6 +26,13 @@ final class Tickets {
 
   private int arrivedBeforeTurn;
   private @Nullable StepAside stepAside;
+  private long mayRestUntil;
+
+  /** The highest ticket that the last refusal showed, from which fair waiters guess theirs. */
+  private long highestSeen;
+
+  /** The {@link QueuePosition#lastTicket} of this turn. */
+  private long announced;
 
   Tickets(Client client, LocalQueue queue, boolean mayWait) {
     this.client = client;
@@ -39,7 +49,16 @@ final class Tickets {
   void arrived(Waiter waiter) {
     if (queue.spec().fair()) {
       arrivals.add(waiter);
+      mayRestUntil = 0;
     }
+  }
+
+  /**
+   * Until when the entry of fair waiters may stay as it is, while one of them holds the lock. Its
+   * move to the next ticket can then share a batch with the release.
+   */
+  long mayRestUntil() {
+    return mayRestUntil;
   }
 
   /** Whether the queue may go to the nodes now; see {@link MultiLockGate}. */
@@ -52,6 +71,7 @@ final class Tickets {
     arrivedBeforeTurn = arrivals.size();
     boolean fair = queue.spec().fair();
     long own = fair ? first.ticket : ticket;
+    announced = fair && own != 0 ? ticket : 0;
     if (own == 0) {
       leaveNodes();
       return QueuePosition.NONE;
@@ -62,7 +82,12 @@ final class Tickets {
       client.listen(id, queue);
     }
     int onlyAt = stepAside == null ? QueuePosition.ALL_NAMES : stepAside.onlyAt();
-    return new QueuePosition(id, own, fair ? ticket : 0, onlyAt);
+    if (!arrivals.isEmpty()) {
+      // If no node shows a ticket above the guess, the arrivals need no second round.
+      announced = Math.max(ticket, highestSeen) + arrivals.size();
+    }
+    mayRestUntil = fair && arrivals.isEmpty() ? client.environment().nanos() + LONGEST_REST : 0;
+    return new QueuePosition(id, own, announced, onlyAt);
   }
 
   /** Takes tickets for those who need one. Returns true if the nodes must hear of a change. */
@@ -73,7 +98,7 @@ final class Tickets {
       ticket = needed ? highest + 1 : ticket;
       return (gated && refusal.settled() && stepsAsideOrBack(refusal)) || needed;
     }
-    boolean needed = !arrivals.isEmpty();
+    highestSeen = highest;
     List<Waiter> ready = arrivals.subList(0, arrivedBeforeTurn);
     for (Waiter waiter : ready) {
       ticket = Math.max(ticket, highest) + 1;
@@ -81,7 +106,7 @@ final class Tickets {
     }
     ready.clear();
     arrivedBeforeTurn = 0;
-    return needed;
+    return !arrivals.isEmpty() || ticket > announced;
   }
 
   /** Drops arrivals that have gone, so that they do not pile up while no ticket can be taken. */
@@ -102,6 +127,7 @@ final class Tickets {
   void leaveNodes() {
     if (queued) {
       queued = false;
+      mayRestUntil = 0;
       client.stopListening(id);
       new Round(client.nodes(), new Op.Leave(queue.spec(), id), round -> true).sendToAll();
     }
@@ -120,6 +146,7 @@ final class Tickets {
     leave();
     id = "";
     ticket = 0;
+    highestSeen = 0;
     stepAside = null;
     arrivals.clear();
     arrivedBeforeTurn = 0;

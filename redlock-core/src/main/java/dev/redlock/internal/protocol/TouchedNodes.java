@@ -22,6 +22,8 @@ final class TouchedNodes {
   /** A grant that carries a queue entry, and so goes out even after its owner has let go. */
   private @Nullable Round queuedGrant;
 
+  private @Nullable Round lostGrants;
+
   TouchedNodes(Client client, Holder holder) {
     this.client = client;
     this.holder = holder;
@@ -45,9 +47,13 @@ final class TouchedNodes {
     touched |= 1 << node;
   }
 
-  /** Spares nodes that refused the grant, while no renewal can have re-created it there. */
-  void untouch(int nodeBits) {
-    touched &= ~nodeBits;
+  /**
+   * Spares the nodes that have refused these grants, or do so before the release leaves for them.
+   * No renewal can have re-created the hold there.
+   */
+  void lost(Round grants) {
+    touched &= ~grants.bitsOf(Reply.Refused.class);
+    lostGrants = grants;
   }
 
   void counted(int node, long validUntil) {
@@ -80,6 +86,8 @@ final class TouchedNodes {
           }
           return over;
         };
-    new Round(client.nodes(), new Op.Release(holder, keepMillis, waiter), judge).sendTo(targets);
+    Round release = new Round(client.nodes(), new Op.Release(holder, keepMillis, waiter), judge);
+    release.undoes = lostGrants;
+    release.sendTo(targets);
   }
 }

@@ -24,6 +24,8 @@ public final class EncodedOp {
   /** The letter of an operation that has a header. */
   private static final byte GENERAL = 'o';
 
+  private static final byte HAND_OFF = 'h';
+
   private static final byte[] HEADER_TO_COME = {};
 
   /**
@@ -40,7 +42,7 @@ public final class EncodedOp {
       List<byte[]> counters,
       List<byte[]> arguments) {
     boolean declaresAllKeys() {
-      return letter == GENERAL;
+      return letter == GENERAL || letter == HAND_OFF;
     }
   }
 
@@ -100,6 +102,12 @@ public final class EncodedOp {
         out.add(value(grant.holder(), grant.hint()));
         out.add(bytes(grant.ttl()));
         return 'g';
+      }
+      if (op instanceof Op.Grant grant && grant.position().ticket() < 0) {
+        out.add(value(grant.holder(), grant.hint()));
+        out.add(bytes(grant.ttl()));
+        out.add(bytes(grant.spare()));
+        return HAND_OFF;
       }
       if (op instanceof Op.Release release && release.keep() == 0 && release.waiter().isEmpty()) {
         out.add(bytes(release.holder().owner()));

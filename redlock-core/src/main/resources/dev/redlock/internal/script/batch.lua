@@ -73,6 +73,9 @@ for i = 1, #letters do
   if letter == 103 then -- g
     reply[8 + i] = grant(first, first, counters, ARGV[position], ARGV[position + 1])
     position, first, counters = position + 2, first + 1, counters + 1
+  elseif letter == 104 then -- h
+    reply[8 + i] = grant(first, first, counters, ARGV[position], ARGV[position + 1], ARGV[position + 2], '-1')
+    position, first, counters = position + 3, first + 1, counters + 1
   elseif letter == 114 then -- r
     reply[8 + i] = writable and release(first, first, counters, ARGV[position]) or failure
     position, first = position + 1, first + 1

@@ -22,7 +22,7 @@ local function lockingOf(now, floor, refusal, uncontended, holds, tokens, seats,
   end
 
   -- The refusal, if anything stands in the way. Its holder is '' if that is the queue.
-  local function obstacle(first, last, waiter, handOff, share, seat)
+  local function obstacle(first, last, waiter, handOff, highestTicket, share, seat)
     local holder, retry, freeSlots, at
     for k = first, last do
       at, holder, retry, freeSlots = k, holderOf(KEYS[k], share, seat)
@@ -40,7 +40,7 @@ local function lockingOf(now, floor, refusal, uncontended, holds, tokens, seats,
       end
     end
     if not holder then return nil end
-    local highestTicket = uncontended and 0 or queues().highestTicket(first, last)
+    highestTicket = highestTicket or uncontended and 0 or queues().highestTicket(first, last)
     return { REFUSED, holder, retry, highestTicket, at - first, unpack(freeSlots or {}) }
   end
 
@@ -51,6 +51,8 @@ local function lockingOf(now, floor, refusal, uncontended, holds, tokens, seats,
   local function grant(first, last, counters, value, ttl, spare, ticket, waiter, lastTicket, onlyAt, share, seat)
     if refusal then return refusal end
     local queued = ticket and ticket ~= '0' and ticket ~= '-1'
+    -- Read before the entry is made, so that a guess at `lastTicket` hides nobody else's ticket.
+    local highestTicket = queued and queues().highestTicket(first, last)
     if queued then
       -- The entry outlives a grant, which may yet be rolled back. Its client removes it.
       uncontended, onlyAt = false, tonumber(onlyAt)
@@ -63,7 +65,7 @@ local function lockingOf(now, floor, refusal, uncontended, holds, tokens, seats,
       end
     end
     if first < last or not uncontended or occupant(KEYS[first]) then
-      local refused = obstacle(first, last, waiter, ticket == '-1', share, seat)
+      local refused = obstacle(first, last, waiter, ticket == '-1', highestTicket, share, seat)
       if refused then return refused end
     end
 
@@ -87,7 +89,7 @@ local function lockingOf(now, floor, refusal, uncontended, holds, tokens, seats,
     end
     if uncontended or not (queued or highest > token) then return token end
     local fair = highest > token and queues().mayHaveFairWaiter(first, last)
-    return { GRANTED, token, queued and queues().highestTicket(first, last) or 0, fair and 1 or 0 }
+    return { GRANTED, token, highestTicket or 0, fair and 1 or 0 }
   end
 
   -- `keep` is what remains of a "hold at least", in ms. `waiter` needs no wake-up.

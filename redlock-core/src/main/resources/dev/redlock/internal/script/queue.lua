@@ -58,10 +58,11 @@ local function queuesOf(nowMs, channel, holds, seats)
   function Queue.enter(key, waiter, ticket, lastTicket)
     local byTicket, alive, expiry = key .. QUEUE, key .. ALIVE, digits(nowMs + ENTRY_LIFETIME)
     if call('ZADD', byTicket, 'CH', ticket, waiter) > 0 then Queue.markForWakeUp(key, waiter) end
-    call('ZADD', alive, expiry, waiter)
-    if lastTicket ~= '0' then
+    if lastTicket == '0' then
+      call('ZADD', alive, expiry, waiter)
+    else
       call('ZADD', byTicket, lastTicket, waiter .. '+')
-      call('ZADD', alive, expiry, waiter .. '+')
+      call('ZADD', alive, expiry, waiter, expiry, waiter .. '+')
     end
     if sub(waiter, 1, 1) == 'f' then call('SET', key .. FAIR, '', 'PX', ENTRY_LIFETIME) end
     call('PEXPIRE', byTicket, ENTRY_LIFETIME)

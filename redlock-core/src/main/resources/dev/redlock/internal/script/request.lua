@@ -7,8 +7,8 @@
 --       grant or confirm); then the operations' arguments.
 --
 -- The letters g and r stand for the grant and release of one uncontended mutex, with two arguments
--- and one. With the letter o, a header, "name keys arguments", comes before the arguments. A final
--- s asks for a sweep.
+-- and one, and h for its hand-off, with three. With the letter o, a header, "name keys arguments",
+-- comes before the arguments. A final s asks for a sweep.
 --
 -- The script's reply is the stored identity and epoch, the restart wait (ms), the node's time (us),
 -- the time until it votes (us), why it waits, why it refuses writes, how many records it swept, and

@@ -1,11 +1,11 @@
--- The commonest batch, in one loop: grants of mutexes that are free, and releases by their owners,
--- with nobody waiting, on a node that votes. It refuses nothing. If anything is out of the ordinary,
--- it writes nothing and leaves the batch to batch.lua, whose functions cost more to make than this
--- takes to run. Its inputs are the names of request.lua.
+-- The commonest batch, in one loop, on a node that votes: grants of mutexes that are free and
+-- releases by their owners, with nobody waiting; and hand-offs, with no fair waiter. It refuses
+-- nothing. If anything is out of the ordinary, it writes nothing and leaves the batch to batch.lua,
+-- whose functions cost more to make than this takes to run. Its inputs are the names of request.lua.
 
 repeat
   local wait, settledAt = tonumber(stored[3]), tonumber(stored[7]) or 0
-  if keyCount == 0 or letters:find('[^gr]') or ARGV[2] ~= '' or not stored[2] or not wait or told > wait
+  if keyCount == 0 or not letters:find('^r*[gh]*$') or ARGV[2] ~= '' or not stored[2] or not wait or told > wait
       or now < tonumber(stored[4]) or now < settledAt then
     break
   end
@@ -15,35 +15,51 @@ repeat
   local grants, writes, grantCount = {}, {}, 0 -- key, value and TTL; and counters and records
   local keys, records, releaseCount = {}, {}, 0 -- to delete
   local tokens, lastTtl, times = {}, nil, nil -- by counter and by record, so that repeats show
-  local position, ordinary = 6 + counterCount, true
+  local position, ordinary, explained = 6 + counterCount, true, 0 -- of the keys that exist
   for i = 1, keyCount do
-    local field = fields[beforeRecords + i]
-    if byte(letters, i) == 114 then -- r
+    local field, letter = fields[beforeRecords + i], byte(letters, i)
+    if letter == 114 then -- r
       ordinary = owns(found[i], ARGV[position])
       if not ordinary then break end
-      releaseCount, position = releaseCount + 1, position + 1
+      releaseCount, position, explained = releaseCount + 1, position + 1, explained + 1
       keys[releaseCount], records[releaseCount], reply[8 + i] = KEYS[2 + i], field, DONE
     else
       local value, ttl, counter = ARGV[position], ARGV[position + 1], ARGV[6 + grantCount]
+      local spare, free = 0, not stored[beforeRecords + i]
+      if letter == 104 then -- h
+        -- It takes the place of its release. Both have named the key and its queue to EXISTS.
+        local key, queue, releases = KEYS[2 + i], KEYS[2 + keyCount + i], releaseCount
+        for r = releases, 1, -1 do
+          if keys[r] == key then
+            table.remove(keys, r)
+            table.remove(records, r)
+            releaseCount = releaseCount - 1
+          end
+        end
+        local helpers = call('EXISTS', key .. '\255fair', queue, queue)
+        free = releaseCount < releases and helpers % 2 == 0
+        spare, position, explained = tonumber(ARGV[position + 2]), position + 1, explained + 1 + helpers
+      end
       local tokenText = sub(value, -16)
       local hint = tonumber(tokenText)
-      local token = nextToken(tokens[counter] or tonumber(stored[beforeCounters + grantCount + 1]) or 0, hint, 0, floor, now)
-      ordinary = token and not stored[beforeRecords + i] and not tokens[field]
+      local token = nextToken(tokens[counter] or tonumber(stored[beforeCounters + grantCount + 1]) or 0, hint, spare, floor, now)
+      ordinary = token and free and not tokens[field]
       if not ordinary then break end
       if token ~= hint then
         tokenText = format('%016.0f', token)
         value = sub(value, 1, -17) .. tokenText
       end
+      if spare > 0 then tokenText = format('%016.0f', token + spare) end
       if ttl ~= lastTtl then lastTtl, times = ttl, recordTimes(nowMs, ttl, wait) end
       local g, w = 3 * grantCount, 4 * grantCount
       grants[g + 1], grants[g + 2], grants[g + 3] = KEYS[2 + i], value, ttl
       writes[w + 1], writes[w + 2], writes[w + 3], writes[w + 4] = counter, tokenText, field, times .. value
-      tokens[counter], tokens[field], reply[8 + i] = token, token, token
+      tokens[counter], tokens[field], reply[8 + i] = token + spare, token, token
       grantCount, position = grantCount + 1, position + 2
     end
   end
-  -- Any key but those of the releases is a holder or a queue.
-  if not ordinary or existing ~= releaseCount then break end
+  -- Any other key is a holder or a queue.
+  if not ordinary or existing ~= explained then break end
 
   -- The first write shows whether the server takes any.
   if grantCount > 0 and type(redis.pcall('HSET', stateKey, unpack(writes))) == 'table' then break end
