@@ -19,10 +19,17 @@ local voting = identity and now >= voteAt
 -- The batch is uncontended if none of its keys has a queue or is of another type. Then no operation
 -- needs to ask.
 local values, records, strings = {}, {}, 0
+local releasedFields = {}
+for i = 1, releases do releasedFields[i] = '\255' .. KEYS[2 + i] end
+local releasedRecords = releases > 0 and call('HMGET', stateKey, unpack(releasedFields))
 for i = 1, keyCount do
-  local value, record = found[i], stored[beforeRecords + i]
-  if value then values[KEYS[2 + i]], strings = value, strings + 1 end
-  if record then records[KEYS[2 + i]] = record end
+  local key, value = KEYS[2 + i], found[i]
+  if value then values[key] = value end
+  if i <= releases then
+    records[key] = releasedRecords[i]
+  else
+    records[key], strings = stored[beforeRecords + i], value and strings + 1 or strings
+  end
 end
 local uncontended = existing == strings
 

@@ -6,15 +6,15 @@
 -- There is no "#!lua" line: with one, a server that is out of memory would refuse releases too.
 -- Helper keys and records hold the byte 255, which UTF-8 never has, so no name collides with them.
 
-local call, sub, format, tonumber, unpack = redis.call, string.sub, string.format, tonumber, unpack
-local KEYS, ARGV = KEYS, ARGV
+local call, sub, find, format = redis.call, string.sub, string.find, string.format
+local KEYS, ARGV, tonumber, unpack = KEYS, ARGV, tonumber, unpack
 
 -- How far a token may lead the node's clock, in microseconds.
 local LEAD = 1000000
 
--- A holder's value is its owner, '#' and its 16-digit token.
+-- A holder's value is its owner, '#' and its 16-digit token. This makes no new string.
 local function owns(value, owner)
-  return value and sub(value, 1, -18) == owner
+  return value and #value == #owner + 17 and find(value, owner, 1, true) == 1
 end
 
 -- The stored floor, raised past the longer wait after a failover.

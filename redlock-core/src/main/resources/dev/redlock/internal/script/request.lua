@@ -20,16 +20,22 @@ local time = call('TIME')
 local now = time[1] * 1000000 + time[2]
 local nowMs = (now - now % 1000) / 1000
 
--- `stored` has the value of each of these `fields`: the node's state, the counters, the records.
+-- The short releases at the start of the batch mostly need no more than their keys' values.
+local releases = #letters:match('^r*')
+
+-- `stored` has the value of each of these `fields`: the node's state, the counters, and the records
+-- of the keys behind those releases.
 local fields = { 'format', 'identity', 'wait', 'voteAt', 'floor', 'epoch', 'settledAt', unpack(ARGV, 6, 5 + counterCount) }
-local beforeCounters, beforeRecords = 7, 7 + counterCount
-for i = 1, keyCount do fields[beforeRecords + i] = '\255' .. KEYS[2 + i] end
+local beforeCounters, beforeRecords = 7, 7 + counterCount - releases
+for i = releases + 1, keyCount do fields[beforeRecords + i] = '\255' .. KEYS[2 + i] end
 local stored = call('HMGET', stateKey, unpack(fields))
 if stored[1] and stored[1] ~= FORMAT then
   return redis.error_reply('FORMAT holds lock data of format ' .. stored[1])
 end
 
--- How many of the lock keys and their queues exist, and the value of each lock key that is a string.
-local existing = keyCount > 0 and call('EXISTS', unpack(KEYS, 3, 2 + 2 * keyCount)) or 0
-local found = existing > 0 and call('MGET', unpack(KEYS, 3, 2 + keyCount)) or {}
+-- How many of the queues and of the lock keys behind those releases exist, and the value of each
+-- lock key that is a string.
+local existing = keyCount > 0 and call('EXISTS', unpack(KEYS, 3 + releases, 2 + 2 * keyCount)) or 0
+local toRead = existing > 0 and keyCount or releases
+local found = toRead > 0 and call('MGET', unpack(KEYS, 3, 2 + toRead)) or {}
 

@@ -17,19 +17,19 @@ repeat
   local tokens, lastTtl, times = {}, nil, nil -- by counter and by record, so that repeats show
   local position, ordinary, explained = 6 + counterCount, true, 0 -- of the keys that exist
   for i = 1, keyCount do
-    local field, letter = fields[beforeRecords + i], byte(letters, i)
-    if letter == 114 then -- r
+    local key = KEYS[2 + i]
+    if i <= releases then
       ordinary = owns(found[i], ARGV[position])
       if not ordinary then break end
-      releaseCount, position, explained = releaseCount + 1, position + 1, explained + 1
-      keys[releaseCount], records[releaseCount], reply[8 + i] = KEYS[2 + i], field, DONE
+      releaseCount, position = i, position + 1
+      keys[i], records[i], reply[8 + i] = key, '\255' .. key, DONE
     else
       local value, ttl, counter = ARGV[position], ARGV[position + 1], ARGV[6 + grantCount]
-      local spare, free = 0, not stored[beforeRecords + i]
-      if letter == 104 then -- h
-        -- It takes the place of its release. Both have named the key and its queue to EXISTS.
-        local key, queue, releases = KEYS[2 + i], KEYS[2 + keyCount + i], releaseCount
-        for r = releases, 1, -1 do
+      local field, spare, free = fields[beforeRecords + i], 0, not stored[beforeRecords + i]
+      if byte(letters, i) == 104 then -- h
+        -- It takes the place of its release. Both have named the queue to EXISTS.
+        local queue, before = KEYS[2 + keyCount + i], releaseCount
+        for r = before, 1, -1 do
           if keys[r] == key then
             table.remove(keys, r)
             table.remove(records, r)
@@ -37,12 +37,12 @@ repeat
           end
         end
         local helpers = call('EXISTS', key .. '\255fair', queue, queue)
-        free = releaseCount < releases and helpers % 2 == 0
+        free = releaseCount < before and helpers % 2 == 0
         spare, position, explained = tonumber(ARGV[position + 2]), position + 1, explained + 1 + helpers
       end
       local tokenText = sub(value, -16)
-      local hint = tonumber(tokenText)
-      local token = nextToken(tokens[counter] or tonumber(stored[beforeCounters + grantCount + 1]) or 0, hint, spare, floor, now)
+      local hint = tokenText + 0 -- tonumber would read it twice.
+      local token = nextToken(tokens[counter] or (stored[beforeCounters + grantCount + 1] or 0) + 0, hint, spare, floor, now)
       ordinary = token and free and not tokens[field]
       if not ordinary then break end
       if token ~= hint then
@@ -52,7 +52,7 @@ repeat
       if spare > 0 then tokenText = format('%016.0f', token + spare) end
       if ttl ~= lastTtl then lastTtl, times = ttl, recordTimes(nowMs, ttl, wait) end
       local g, w = 3 * grantCount, 4 * grantCount
-      grants[g + 1], grants[g + 2], grants[g + 3] = KEYS[2 + i], value, ttl
+      grants[g + 1], grants[g + 2], grants[g + 3] = key, value, ttl
       writes[w + 1], writes[w + 2], writes[w + 3], writes[w + 4] = counter, tokenText, field, times .. value
       tokens[counter], tokens[field], reply[8 + i] = token + spare, token, token
       grantCount, position = grantCount + 1, position + 2
