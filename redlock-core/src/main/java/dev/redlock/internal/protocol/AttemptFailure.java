@@ -4,6 +4,7 @@ import dev.redlock.LockMode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -91,6 +92,18 @@ record AttemptFailure(
   /** Whether a quorum voted, so that the caller can take a ticket. */
   boolean wasRefused() {
     return !obstacles.isEmpty();
+  }
+
+  /** Whether a quorum shows one holder. For a permit, other slots may look free all the same. */
+  boolean showsHolderOnQuorum() {
+    Map<String, Integer> nodesByHolder = new HashMap<>();
+    for (int node = 0; node < round.size(); node++) {
+      if (round.reply(node) instanceof Reply.Refused refusal
+          && nodesByHolder.merge(refusal.holder(), 1, Integer::sum) >= Vote.quorum(round.size())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static List<Integer> freeSlots(List<Reply.Refused> refusals) {

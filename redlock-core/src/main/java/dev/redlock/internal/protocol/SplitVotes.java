@@ -64,7 +64,9 @@ final class SplitVotes {
     lastObstacles = failure.obstacles();
     if (failure.settled()) {
       reset();
-    } else if (failure.verdict() instanceof Outcome.Busy && !changesHands) {
+    } else if (failure.verdict() instanceof Outcome.Busy
+        && !changesHands
+        && !failure.showsHolderOnQuorum()) {
       return new Outcome.Unavailable(
           "too few nodes are free, but no holder shows on a quorum", failure.round().causes());
     }
