@@ -175,6 +175,7 @@ class LeaderElectionTest {
 
         Lease next = second.next();
         assertThat(two.isLeader() && !one.isLeader()).isTrue();
+        awaitQueued(b, "boss", 1);
         next.release();
         assertThat(first.next().token()).isGreaterThan(next.token());
         assertThat(first.losses).isEmpty();
