@@ -10,6 +10,7 @@ import dev.redlock.Lease;
 import dev.redlock.LockMode;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,25 +73,44 @@ class MixedModesTest extends GuardFixture {
   @Test
   void permitsOfAPreparedSemaphoreDoNotWaitForEachOther() throws SQLException {
     guard.prepare(database.dataSource(), permit(30, "a", 0, 3), Duration.ZERO);
-    if (database == Database.POSTGRESQL) {
-      // As its autovacuum does at some time. It then reads the whole of so small a table.
-      database.execute("ANALYZE redlock_fence");
-    }
-    try (Connection first = begin();
-        Connection second = begin()) {
+    try (Connection first = beginWithout("enable_seqscan");
+        Connection second = beginWithout("enable_seqscan")) {
       guard.claim(first, permit(30, "a", 0, 3));
       guard.claim(second, permit(20, "a", 1, 3));
       first.commit();
-      if (database == Database.POSTGRESQL && isolation == Isolation.SERIALIZABLE) {
-        assertThatExceptionOfType(SQLException.class)
-            .isThrownBy(second::commit)
-            .returns("40001", SQLException::getSQLState);
-        claim(permit(20, "a", 1, 3));
-      } else {
-        second.commit();
-      }
+      second.commit();
     }
     assertStale(permit(19, "a", 1, 3));
+    if (database == Database.POSTGRESQL && isolation == Isolation.SERIALIZABLE) {
+      oneOfTwoPermitsMustBeRepeatedIfTheWholeTableIsRead();
+    }
+  }
+
+  private void oneOfTwoPermitsMustBeRepeatedIfTheWholeTableIsRead() throws SQLException {
+    try (Connection first = beginWithout("enable_indexscan", "enable_bitmapscan");
+        Connection second = beginWithout("enable_indexscan", "enable_bitmapscan")) {
+      guard.claim(first, permit(50, "a", 0, 3));
+      guard.claim(second, permit(40, "a", 1, 3));
+      first.commit();
+      assertThatExceptionOfType(SQLException.class)
+          .isThrownBy(second::commit)
+          .returns("40001", SQLException::getSQLState);
+    }
+    claim(permit(40, "a", 1, 3));
+  }
+
+  /** Fixes PostgreSQL's plan, which for so small a table changes whenever its autovacuum runs. */
+  private Connection beginWithout(String... plans) throws SQLException {
+    Connection connection = begin();
+    if (database == Database.POSTGRESQL) {
+      try (Statement statement = connection.createStatement()) {
+        statement.execute("DISCARD PLANS");
+        for (String plan : plans) {
+          statement.execute("SET LOCAL " + plan + " = off");
+        }
+      }
+    }
+    return connection;
   }
 
   private boolean isAccepted(Lease lease) throws SQLException {
