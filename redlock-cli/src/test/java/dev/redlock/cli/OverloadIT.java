@@ -74,28 +74,31 @@ class OverloadIT {
   @Test
   @Tag("slow")
   void thirtyRunsThatDoNotWaitAllGetTheirFreeNames() {
-    runAtOnce(30);
+    runAtOnce(30, null);
   }
 
   @Test
   @Tag("slow")
   @Timeout(1200)
   void tenTimesAsManyRunsTakeTimeAndMemoryInStep() {
-    Cost small = runAtOnce(30);
+    Cost small = runAtOnce(30, null);
     int count = Integer.getInteger("overload.runs", 300);
     assumeTrue(
         availableMegabytes() > small.megabytes * count / 30 + 2000,
         "NOT RUN: this host has too little free memory");
 
-    Cost large = runAtOnce(count);
+    // The nodes share these processors. With the default limits, they would really be too slow.
+    cli.with("REDLOCK_NODE_TIMEOUT", "30s");
+    Cost large = runAtOnce(count, "5m");
 
     assertThat(large.millis / count).isLessThan(2 * small.millis / 30);
     assertThat(large.megabytes / count).isLessThan(2 * small.megabytes / 30);
   }
 
   /** Each run is two JVMs. Its memory is what the whole host has less at the worst moment. */
-  private Cost runAtOnce(int count) {
-    cli.with("REDLOCK_MAX_LEASE_TIME", null).with("REDLOCK_CACHE_DIR", "");
+  private Cost runAtOnce(int count, String leaseTime) {
+    cli.with("REDLOCK_LEASE_TIME", leaseTime).with("REDLOCK_MAX_LEASE_TIME", leaseTime);
+    cli.with("REDLOCK_CACHE_DIR", "");
     try (RedisNodes nodes = RedisNodes.start(5)) {
       cli.withNodes(nodes.uris());
       long before = availableMegabytes();
