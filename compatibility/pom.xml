@@ -199,6 +199,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <spring-boot.version>${spring-boot.version}</spring-boot.version>
             <maven.repository>${settings.localRepository}</maven.repository>

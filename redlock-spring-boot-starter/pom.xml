@@ -265,6 +265,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <forkCount>2</forkCount>
           <classpathDependencyExcludes>org.springframework.boot:spring-boot-health</classpathDependencyExcludes>
           <systemPropertyVariables>
             <spring-boot.version>${spring-boot.version}</spring-boot.version>
