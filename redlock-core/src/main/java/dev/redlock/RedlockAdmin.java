@@ -30,7 +30,7 @@ public interface RedlockAdmin extends AutoCloseable {
    *
    * @return the revoked holders; empty if the lock was free
    * @throws QuorumUnavailableException if less than a quorum recorded it
-   * @throws RedlockException if another kind of client holds the key, which cannot be told
+   * @throws ForeignHolderException if another kind of client holds the key, which cannot be told
    */
   List<LockStatus.Holder> revoke(String name);
 

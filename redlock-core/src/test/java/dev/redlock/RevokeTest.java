@@ -89,6 +89,7 @@ class RevokeTest {
 
     deployment.nodes().forEach(node -> node.call("SET", "lock:job", "somebody"));
     assertThatThrownBy(() -> revoke(deployment.nodes().uris()))
+        .isInstanceOf(ForeignHolderException.class)
         .hasMessageContaining("another kind of client");
     assertThat(deployment.node(0).callForLong("PTTL", "lock:job")).isEqualTo(-1);
     deployment.nodes().forEach(node -> node.call("DEL", "lock:job"));

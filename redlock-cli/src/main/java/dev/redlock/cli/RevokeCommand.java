@@ -1,9 +1,8 @@
 package dev.redlock.cli;
 
+import dev.redlock.ForeignHolderException;
 import dev.redlock.LockStatus.Holder;
-import dev.redlock.QuorumUnavailableException;
 import dev.redlock.RedlockAdmin;
-import dev.redlock.RedlockException;
 import dev.redlock.internal.Text;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -35,18 +34,10 @@ final class RevokeCommand implements Callable<Integer> {
     LockName.checked(name);
     List<Holder> revoked;
     try (RedlockAdmin admin = settings.builder().buildAdmin()) {
-      try {
-        revoked = admin.revoke(name);
-      } catch (QuorumUnavailableException e) {
-        throw e;
-      } catch (RedlockException e) {
-        // The core refuses another kind of client's key with the type that it fails with too.
-        if (admin.inspect(name).holders().stream().allMatch(h -> h.details().isPresent())) {
-          throw e;
-        }
-        Terminal.tell(String.valueOf(e.getMessage()));
-        return ExitCode.FAILED;
-      }
+      revoked = admin.revoke(name);
+    } catch (ForeignHolderException e) {
+      Terminal.tell(String.valueOf(e.getMessage()));
+      return ExitCode.FAILED;
     }
     if (json) {
       Terminal.print(Json.ofRevoked(name, revoked));

@@ -1,10 +1,10 @@
 package dev.redlock.internal.client;
 
 import dev.redlock.Diagnosis;
+import dev.redlock.ForeignHolderException;
 import dev.redlock.LockStatus;
 import dev.redlock.NodeStatus;
 import dev.redlock.RedlockAdmin;
-import dev.redlock.RedlockException;
 import dev.redlock.internal.Settings;
 import dev.redlock.internal.Text;
 import dev.redlock.internal.diagnostics.Doctor;
@@ -72,7 +72,7 @@ public class DefaultAdmin implements RedlockAdmin {
     String what = "The lock " + Text.quoted(name) + " was not revoked";
     requireQuorum(inspection.round(), what + ": too few nodes answered");
     if (inspection.status().holders().stream().anyMatch(holder -> holder.details().isEmpty())) {
-      throw new RedlockException(
+      throw new ForeignHolderException(
           what
               + ": another kind of client holds it, which would carry on unaware. Stop that"
               + " client; then let the key expire, or delete it.");
