@@ -1,4 +1,6 @@
 /** A fence guard and a run-once ledger on plain JDBC. */
+// The starter is built after this module.
+@SuppressWarnings("module")
 module dev.redlock.jdbc {
   requires transitive dev.redlock;
   requires transitive java.sql;
@@ -6,4 +8,6 @@ module dev.redlock.jdbc {
   requires org.slf4j;
 
   exports dev.redlock.jdbc;
+  exports dev.redlock.jdbc.internal to
+      dev.redlock.spring;
 }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.redlock.Lease;
 import dev.redlock.LockMode;
+import dev.redlock.jdbc.internal.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;

@@ -3,6 +3,7 @@ package dev.redlock.jdbc;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.redlock.internal.Text;
+import dev.redlock.jdbc.internal.Dialect;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

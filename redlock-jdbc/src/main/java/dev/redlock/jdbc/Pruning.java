@@ -1,5 +1,6 @@
 package dev.redlock.jdbc;
 
+import dev.redlock.jdbc.internal.Dialect;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

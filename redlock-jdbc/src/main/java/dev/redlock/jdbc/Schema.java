@@ -2,6 +2,7 @@ package dev.redlock.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.redlock.jdbc.internal.Dialect;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -1,6 +1,7 @@
 package dev.redlock.spring;
 
 import dev.redlock.Lease;
+import dev.redlock.jdbc.internal.Dialect;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -103,10 +104,10 @@ final class ReadOnlyCaller {
   /** MySQL counts the writes of the session. The others give 1 if the transaction has written. */
   private static long writes(Connection connection) throws SQLException {
     String sql =
-        switch (connection.getMetaData().getDatabaseProductName()) {
-          case "H2" -> "SELECT 'writes', COUNT(TRANSACTION_ID())";
-          case "PostgreSQL" -> "SELECT 'writes', COUNT(txid_current_if_assigned())";
-          default -> MYSQL_WRITES;
+        switch (Dialect.find(connection).orElse(Dialect.MYSQL)) {
+          case H2 -> "SELECT 'writes', COUNT(TRANSACTION_ID())";
+          case POSTGRESQL -> "SELECT 'writes', COUNT(txid_current_if_assigned())";
+          case MYSQL -> MYSQL_WRITES;
         };
     long sum = 0;
     try (Statement statement = connection.createStatement();
@@ -119,6 +120,6 @@ final class ReadOnlyCaller {
   }
 
   private static boolean isMySql(Connection connection) throws SQLException {
-    return Set.of("MySQL", "MariaDB").contains(connection.getMetaData().getDatabaseProductName());
+    return Dialect.find(connection).orElse(null) == Dialect.MYSQL;
   }
 }

@@ -1,6 +1,7 @@
 package dev.redlock.spring;
 
 import dev.redlock.Lease;
+import dev.redlock.jdbc.internal.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -79,23 +80,26 @@ final class Snapshots {
   }
 
   private static boolean mayBeOld(Connection connection, boolean fenced) throws SQLException {
-    String product = connection.getMetaData().getDatabaseProductName();
+    Dialect dialect = Dialect.find(connection).orElse(null);
     // A claim fails if the snapshot misses the last holder's claim. But H2 takes a snapshot of each
     // table by itself, so there the fence table says nothing about the others.
-    if (connection.getAutoCommit() || (fenced && !product.equals("H2"))) {
+    if (connection.getAutoCommit() || (fenced && dialect != Dialect.H2)) {
       return false;
     }
     int isolation = connection.getTransactionIsolation();
     if (isolation < Connection.TRANSACTION_REPEATABLE_READ) {
       return false;
     }
-    return switch (product) {
+    if (dialect == null) {
+      return true;
+    }
+    return switch (dialect) {
       // At SERIALIZABLE, InnoDB locks what it reads and uses no snapshot.
-      case "MySQL", "MariaDB" ->
+      case MYSQL ->
           isolation == Connection.TRANSACTION_REPEATABLE_READ
               && isTooLateFor("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", connection);
-      case "PostgreSQL" -> isTooLateFor("SET TRANSACTION NOT DEFERRABLE", connection);
-      default -> true;
+      case POSTGRESQL -> isTooLateFor("SET TRANSACTION NOT DEFERRABLE", connection);
+      case H2 -> true;
     };
   }
 
