@@ -1,5 +1,7 @@
 package dev.redlock.spring;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.redlock.LockStatus;
 import dev.redlock.NodeStatus;
 import dev.redlock.Redlock;
@@ -46,6 +48,16 @@ final class Fixture {
     return withoutProperties()
         .withPropertyValues(properties(NODES.uris()))
         .withUserConfiguration(beans);
+  }
+
+  static void assertRunMethodFailsTheStart(Class<?> bean, String cause) {
+    application(bean)
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .hasMessageContaining(bean.getName() + ".run")
+                    .hasMessageContaining(cause));
   }
 
   static ConditionFactory await() {
