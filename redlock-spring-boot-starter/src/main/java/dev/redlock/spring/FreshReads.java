@@ -7,7 +7,6 @@ import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
@@ -86,7 +85,7 @@ final class FreshReads implements BeanPostProcessor {
   static void untilTransactionEnds(Lease lease, @Nullable DataSource fenced) {
     clearMyBatisCaches();
     if (JPA) {
-      PersistenceContexts.refresh(lease, lease, fenced, FreshReads::afterTransaction);
+      PersistenceContexts.refresh(lease, lease, fenced, Transactions::afterCompletion);
     }
   }
 
@@ -98,7 +97,7 @@ final class FreshReads implements BeanPostProcessor {
   /** Keeps the current transaction from writing back what its caller has only read. */
   static void flushOnlyChangesUntilTransactionEnds() {
     if (JPA) {
-      PersistenceContexts.flushOnlyChanges(FreshReads::afterTransaction);
+      PersistenceContexts.flushOnlyChanges(Transactions::afterCompletion);
     }
   }
 
@@ -107,16 +106,6 @@ final class FreshReads implements BeanPostProcessor {
     if (JPA) {
       PersistenceContexts.forgetRefreshes();
     }
-  }
-
-  private static void afterTransaction(Runnable action) {
-    TransactionSynchronizationManager.registerSynchronization(
-        new TransactionSynchronization() {
-          @Override
-          public void afterCompletion(int status) {
-            action.run();
-          }
-        });
   }
 
   private static void clearMyBatisCaches() {

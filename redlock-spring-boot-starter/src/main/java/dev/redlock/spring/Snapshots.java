@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.IllegalTransactionStateException;
-import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
@@ -40,13 +39,7 @@ final class Snapshots {
     }
     TransactionSynchronizationManager.bindResource(
         key, new Unchecked(new ArrayList<>(FreshReads.bound(ConnectionHolder.class))));
-    TransactionSynchronizationManager.registerSynchronization(
-        new TransactionSynchronization() {
-          @Override
-          public void afterCompletion(int status) {
-            TransactionSynchronizationManager.unbindResource(key);
-          }
-        });
+    Transactions.afterCompletion(() -> TransactionSynchronizationManager.unbindResource(key));
   }
 
   static void requireNoneOlderThan(Lease lease, @Nullable DataSource fenced, LockedMethod method) {

@@ -59,6 +59,17 @@ final class Transactions implements BeanPostProcessor, TransactionExecutionListe
         });
   }
 
+  /** Runs {@code action} when the current transaction has committed or rolled back. */
+  static void afterCompletion(Runnable action) {
+    TransactionSynchronizationManager.registerSynchronization(
+        new TransactionSynchronization() {
+          @Override
+          public void afterCompletion(int status) {
+            action.run();
+          }
+        });
+  }
+
   /** Shows {@code action} each transaction that the thread begins, until the result is run. */
   static Runnable afterEachBegin(Consumer<TransactionExecution> action) {
     Consumer<TransactionExecution> outer = AFTER_BEGIN.get();
