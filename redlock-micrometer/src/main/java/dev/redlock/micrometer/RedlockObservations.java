@@ -9,6 +9,7 @@ import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +22,15 @@ import org.jspecify.annotations.Nullable;
  * keys are {@code mode}, {@code group} and {@code outcome}, which is a {@link WaitObserver.Result}
  * in lower case. The high-cardinality key {@code name} has the lock's name, or the first name of a
  * multi-lock.
+ *
+ * <p>At most one observation for each 64 KiB of the maximum heap is open at a time. Further waits
+ * are not observed.
  */
 public final class RedlockObservations implements LockListener {
+  /** If every waiting call had one, the heap would be full before the client's limit on calls. */
+  private static final long MAX_OPEN = Runtime.getRuntime().maxMemory() / 65_536;
+
+  private final AtomicLong open = new AtomicLong();
   private final ObservationRegistry registry;
   private final LockTags tags;
 
@@ -40,6 +48,9 @@ public final class RedlockObservations implements LockListener {
 
   @Override
   public WaitObserver onWaitStarted(List<String> names, LockMode mode) {
+    if (open.get() >= MAX_OPEN) {
+      return WaitObserver.NONE;
+    }
     Observation observation = Observation.createNotStarted("redlock.wait", registry);
     if (observation.isNoop()) {
       return WaitObserver.NONE;
@@ -50,7 +61,9 @@ public final class RedlockObservations implements LockListener {
         .lowCardinalityKeyValue("group", tags.group(names))
         .highCardinalityKeyValue("name", names.get(0))
         .start();
+    open.incrementAndGet();
     return (result, failure) -> {
+      open.decrementAndGet();
       observation.lowCardinalityKeyValue("outcome", lowerCase(result));
       if (failure != null) {
         observation.error(failure);

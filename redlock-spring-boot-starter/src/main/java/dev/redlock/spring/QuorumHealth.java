@@ -2,12 +2,17 @@ package dev.redlock.spring;
 
 import dev.redlock.NodeStatus;
 import dev.redlock.Redlock;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** Whether a lock can be taken now, in terms that the health types of each Boot line accept. */
 record QuorumHealth(String status, Map<String, Object> details) {
+
+  /** The client's documented limit on waiting calls, at which it refuses every new call. */
+  private static final long MAX_WAITING =
+      Math.min(2_000_000, Runtime.getRuntime().maxMemory() / 2048);
 
   static QuorumHealth of(Optional<Redlock> client) {
     if (client.isEmpty()) {
@@ -17,8 +22,14 @@ record QuorumHealth(String status, Map<String, Object> details) {
     List<NodeStatus> nodes = client.get().nodes();
     long voting = nodes.stream().filter(node -> node.state() == NodeStatus.State.VOTING).count();
     int quorum = client.get().quorum();
-    return new QuorumHealth(
-        voting >= quorum ? "UP" : "DOWN",
-        Map.of("voting", voting, "quorum", quorum, "nodes", nodes));
+    Map<String, Object> details =
+        new HashMap<>(Map.of("voting", voting, "quorum", quorum, "nodes", nodes));
+    boolean full = client.get().waiterCount() >= MAX_WAITING;
+    if (full) {
+      details.put(
+          "reason",
+          MAX_WAITING + " calls are waiting, which is the client's limit, so it refuses new calls");
+    }
+    return new QuorumHealth(voting >= quorum && !full ? "UP" : "DOWN", details);
   }
 }
