@@ -80,6 +80,8 @@
                 <include>dev/redlock/overload/*.java</include>
                 <include>dev/redlock/Deployment.java</include>
                 <include>dev/redlock/Jvms.java</include>
+                <include>dev/redlock/kinds/Kind.java</include>
+                <include>dev/redlock/kinds/Task.java</include>
                 <include>**/ClientFaults.java</include>
               </testIncludes>
               <testExcludes>

@@ -7,10 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.redlock.Lease;
 import dev.redlock.Redlock;
-import dev.redlock.overload.Watch;
-import java.util.List;
+import dev.redlock.overload.SharedName;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -53,17 +51,7 @@ class MultiLockQueueTest extends DefaultTimes {
     Redlock client = deployment.client(builder(uris(1)));
     long before = commands();
 
-    try (Watch unused = Watch.quorumVotes(List.of(client))) {
-      IntStream.range(0, count)
-          .mapToObj(
-              i ->
-                  client
-                      .multiLock("shared", "own" + i)
-                      .acquireAsync(LONG_WAIT)
-                      .thenCompose(Lease::releaseAsync))
-          .toList()
-          .forEach(released -> assertThat(released.join()).isTrue());
-    }
+    SharedName.passThrough(client, count);
 
     return (commands() - before) / (double) count;
   }

@@ -8,18 +8,14 @@ import static dev.redlock.kinds.Observe.passThrough;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.redlock.Deployment;
 import dev.redlock.DistributedLock;
 import dev.redlock.Lease;
 import dev.redlock.NodeStatus;
 import dev.redlock.QuorumUnavailableException;
 import dev.redlock.Redlock;
-import dev.redlock.overload.Watch;
+import dev.redlock.overload.SplitVote;
 import dev.redlock.testkit.Links;
 import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -75,34 +71,7 @@ class SplitVoteTest extends DefaultTimes {
     first.call("DEL", "lock:job");
   }
 
-  /** Each node has two hosts beside it, and is 150 ms from the other eight. */
-  private void raceFromDistantHosts(int names) throws Exception {
-    List<Redlock> hosts =
-        Task.atOnce(
-            10,
-            host -> {
-              Links links = deployment.nodes().newLinks();
-              int[] far = IntStream.range(0, 5).filter(node -> node != host % 5).toArray();
-              links.delay(Duration.ofMillis(150), far);
-              return deployment.client(builder(links.uris()).nodeTimeout(Duration.ofSeconds(2)));
-            });
-    try (Watch unused = Watch.quorumVotes(hosts)) {
-      for (int from = 0; from < names; from += 50) {
-        int offset = from;
-        int count = Math.min(50, names - from);
-        List<Lease> winners =
-            present(
-                Task.atOnce(
-                    10 * count, i -> hosts.get(i % 10).lock("n" + (offset + i / 10)).tryAcquire()));
-
-        assertThat(winners).hasSize(count).extracting(Lease::names).doesNotHaveDuplicates();
-        Task.atOnce(count, i -> winners.get(i).release());
-      }
-    }
-    hosts.forEach(Deployment::awaitAllVoting);
-  }
-
-  private static List<Lease> present(List<Optional<Lease>> results) {
-    return results.stream().flatMap(Optional::stream).toList();
+  private static void raceFromDistantHosts(int names) throws Exception {
+    SplitVote.race(Task.atOnce(SplitVote.HOSTS, host -> SplitVote.host(deployment, host)), names);
   }
 }

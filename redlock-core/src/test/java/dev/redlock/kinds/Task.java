@@ -15,13 +15,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 
 /** Work on a thread of its own. */
-record Task<T>(Thread thread, CompletableFuture<T> future) {
+public record Task<T>(Thread thread, CompletableFuture<T> future) {
 
   interface Scenario<C> {
     void run(C cell) throws Exception;
   }
 
-  interface Numbered<T> {
+  public interface Numbered<T> {
     T call(int index) throws Exception;
   }
 
@@ -42,7 +42,7 @@ record Task<T>(Thread thread, CompletableFuture<T> future) {
   }
 
   /** Lets {@code count} threads go at the same moment, and returns their results. */
-  static <T> List<T> atOnce(int count, Numbered<T> work) throws Exception {
+  public static <T> List<T> atOnce(int count, Numbered<T> work) throws Exception {
     CyclicBarrier gate = new CyclicBarrier(count);
     List<Task<T>> tasks = new ArrayList<>();
     IntStream.range(0, count)

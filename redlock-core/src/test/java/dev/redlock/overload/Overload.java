@@ -16,7 +16,8 @@ interface Overload {
               Integer.parseInt(args[2]), Duration.parse(args[3]), Duration.parse(args[4]));
       case "full-heap" -> new FullHeap(Integer.parseInt(args[2]), Integer.parseInt(args[3]));
       case "leaders" -> new BlockingLeaders(Integer.parseInt(args[2]));
-      case "too-many-calls" -> new TooManyCalls();
+      case "forgetful-threads" -> new ForgetfulThreads(Integer.parseInt(args[2]));
+      case "too-many-calls" -> new TooManyCalls(() -> {});
       default -> throw new IllegalArgumentException("There is no overload named " + args[1]);
     };
   }

@@ -22,9 +22,7 @@ record OverloadJvms(Class<?> main, int ownMegabytes, RedisNodes nodes, Path fold
       links.delay(Duration.ofMillis(150));
       ProcessBuilder program = program(calls / 450, links.uris(), "burst", calls);
       if (calls > 100_000) {
-        // A server's usual settings. The serial collector stops this heap for longer than a lease.
-        program.command().removeAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
-        program.command().add(1, "-XX:+UseG1GC");
+        useServerSettings(program);
       }
       return run(program);
     }
@@ -46,8 +44,24 @@ record OverloadJvms(Class<?> main, int ownMegabytes, RedisNodes nodes, Path fold
     return run(program(64, nodes.uris(), "leaders", count));
   }
 
+  long forgetfulThreads(int count) throws Exception {
+    return run(program(64, nodes.uris(), "forgetful-threads", count));
+  }
+
   long tooManyCalls(int heapMegabytes) throws Exception {
-    return run(program(heapMegabytes, nodes.uris(), "too-many-calls"));
+    ProcessBuilder program = program(heapMegabytes, nodes.uris(), "too-many-calls");
+    // Otherwise a full heap can leave the program running, with nothing to do.
+    program.command().add(1, "-XX:+ExitOnOutOfMemoryError");
+    if (heapMegabytes > 64) {
+      useServerSettings(program);
+    }
+    return run(program);
+  }
+
+  /** The serial collector stops a large heap for longer than a lease. */
+  private static void useServerSettings(ProcessBuilder program) {
+    program.command().removeAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+    program.command().add(1, "-XX:+UseG1GC");
   }
 
   private ProcessBuilder program(int heapMegabytes, List<String> uris, Object... arguments) {

@@ -96,4 +96,19 @@ class OverloadTest {
   void pastTheLimitOnWaitingCallsANewCallIsRefusedAndLeasesAreKept() throws Exception {
     jvms.tooManyCalls(64);
   }
+
+  @Test
+  @Tag("slow")
+  void tenTimesTheHeapHoldsTenTimesTheWaitingCalls() throws Exception {
+    long small = jvms.tooManyCalls(64);
+    assertThat(jvms.tooManyCalls(640)).isLessThan(20 * small);
+  }
+
+  @Test
+  @Tag("slow")
+  void theLeasesOfAThousandEndedThreadsExpireTogether() throws Exception {
+    long small = jvms.forgetfulThreads(100);
+    // Most of the time is the wait for one expiry, however many leases there are.
+    assertThat(jvms.forgetfulThreads(1000)).isLessThan(3 * small);
+  }
 }

@@ -13,7 +13,9 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.actuate.health.Health;
 import org.springframework.boot.actuate.health.HealthEndpoint;
 import org.springframework.boot.actuate.health.Status;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -32,15 +34,17 @@ final class BootApplication implements AutoCloseable {
   private final URI health;
   private final AtomicLong slowestNanos = new AtomicLong();
 
-  BootApplication(String nodes) {
-    context =
-        SpringApplication.run(
-            Defaults.class,
+  BootApplication(String nodes, String... settings) {
+    Stream<String> common =
+        Stream.of(
             "--redlock.nodes=" + nodes,
             "--server.address=127.0.0.1",
             "--server.port=0",
             "--spring.main.banner-mode=off",
             "--logging.level.root=warn");
+    context =
+        SpringApplication.run(
+            Defaults.class, Stream.concat(common, Stream.of(settings)).toArray(String[]::new));
     client = context.getBean(Redlock.class);
     String port = context.getEnvironment().getProperty("local.server.port");
     health = URI.create("http://127.0.0.1:" + port + "/actuator/health");
@@ -51,7 +55,11 @@ final class BootApplication implements AutoCloseable {
 
   public static void main(String[] args) throws Exception {
     try (BootApplication boot = new BootApplication(args[0])) {
-      boot.run(Overload.of(args));
+      Overload overload = Overload.of(args);
+      boot.run(
+          overload instanceof TooManyCalls
+              ? new TooManyCalls(boot::assertDownAtTheLimit)
+              : overload);
     }
   }
 
@@ -61,6 +69,20 @@ final class BootApplication implements AutoCloseable {
     try (Application application = new Application(client, check)) {
       overload.run(application);
     }
+  }
+
+  /** Checks that the application is up, until the result is closed. */
+  Watch staysUp() {
+    return new Watch(() -> assertThat(isUp()).as("up, with %s", client.nodes()).isTrue());
+  }
+
+  private void assertDownAtTheLimit() {
+    assertThat(isUp()).as("up, while every new call is refused").isFalse();
+    Health redlock = (Health) context.getBean(HealthEndpoint.class).healthForPath("redlock");
+    assertThat(redlock.getDetails()).containsEntry("voting", (long) client.nodes().size());
+    assertThat(redlock.getDetails().get("reason"))
+        .asString()
+        .contains(client.waiterCount() + " calls", "limit");
   }
 
   private boolean endpointIsUp() {

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -49,9 +50,32 @@ class HealthTest {
       clients.add(deployment.client(Redlock.builder().nodes(deployment.nodes().uris())));
     }
 
-    try (Watch unused = new Watch(() -> assertThat(boot.isUp()).isTrue())) {
+    try (Watch unused = boot.staysUp()) {
       KilledConnections.longestGap(clients, deployment.nodes().all(), 15);
     }
+  }
+
+  @Test
+  void itIsUpWhileCallsTryForThePermitsOfALargeSemaphore() {
+    Redlock holder = deployment.client(Redlock.builder().nodes(deployment.nodes().uris()));
+
+    try (Watch unused = boot.staysUp()) {
+      new LargeSemaphore(1, 3000).bytesForEachPermit(holder, client, deployment.node(0));
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void itIsUpWhileMultiLocksWaitForOneName() {
+    try (Watch unused = boot.staysUp()) {
+      SharedName.passThrough(client, 10_000);
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void itIsUpWhileTheLeaseOfAnEndedThreadExpires() throws Exception {
+    boot.run(new ForgetfulThreads(1));
   }
 
   @Test
@@ -60,7 +84,7 @@ class HealthTest {
     deployment.node(4).kill();
     deployment.node(0).call("SET", "lock:job", "stray");
 
-    try (Watch unused = new Watch(() -> assertThat(boot.isUp()).isTrue())) {
+    try (Watch unused = boot.staysUp()) {
       assertThatThrownBy(client.lock("job")::tryAcquire)
           .isInstanceOf(QuorumUnavailableException.class);
       assertUpAndLocking();

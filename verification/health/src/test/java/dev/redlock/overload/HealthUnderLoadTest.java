@@ -36,4 +36,9 @@ class HealthUnderLoadTest {
   void afterAFullHeapItIsUpOnlyIfLocksCanBeHad() throws Exception {
     jvms.fullHeap(15);
   }
+
+  @Test
+  void itIsDownOnlyWhileTheLimitOnWaitingCallsRefusesNewOnes() throws Exception {
+    jvms.tooManyCalls(64);
+  }
 }
