@@ -2,7 +2,7 @@ package dev.redlock.simulator;
 
 import java.util.List;
 
-/** What can go wrong. {@link FaultInjector} makes it happen. */
+/** What can go wrong. {@link FaultInjector} decides when, and {@link FaultEffects} does it. */
 enum Fault {
   /** One message is late, and so is all that follows it on its connection. */
   DELAY,
