@@ -56,10 +56,11 @@ final class GuardMain extends Thread {
   }
 
   private void watch(ProcessTree tree) throws InterruptedException {
-    Orders orders = new Orders(0, System.nanoTime(), 0);
+    Orders orders = new Orders(0, 0, System.nanoTime(), 0);
     boolean orphaned = false;
-    long searchAt = System.nanoTime() + SEARCH_INTERVAL / 4;
+    boolean wasUrgent = false;
     String line = lines.take();
+    long searchAt = System.nanoTime() + SEARCH_INTERVAL;
     while (line != null || orders.termAt() - System.nanoTime() > 0) {
       if (DISMISSED.equals(line)) {
         return;
@@ -68,19 +69,24 @@ final class GuardMain extends Thread {
         orders = orders.stopSoon();
       } else if (line != null) {
         Orders next = Orders.parse(line);
+        tree.skipOlderThan(next.since());
         if (next.pid() != orders.pid()) {
           ProcessHandle.of(next.pid()).ifPresent(tree::addRoot);
+          searchAt = System.nanoTime() + SEARCH_INTERVAL / 4;
         }
         orders = next;
       }
       // Searches find descendants before they are orphaned, and leave little for an emergency.
       long now = System.nanoTime();
       boolean urgent = orders.termAt() - now < orders.grace() / 2;
-      if (urgent || now - searchAt > 0) {
+      if (urgent && !wasUrgent) {
         tree.requestSearch();
+      } else if (urgent || (orders.pid() != 0 && now - searchAt > 0)) {
+        tree.requestGlance();
         // On a host with very many processes, searching must not take a whole processor.
         searchAt = now + Math.max(SEARCH_INTERVAL, Math.min(5 * tree.searchTime(), orders.grace()));
       }
+      wasUrgent = urgent;
       long sleep = Math.min(urgent ? URGENT_SLEEP : LONGEST_SLEEP, orders.termAt() - now);
       line = lines.poll(sleep, TimeUnit.NANOSECONDS);
     }

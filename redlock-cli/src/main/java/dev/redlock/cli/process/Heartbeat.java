@@ -12,6 +12,7 @@ final class Heartbeat extends Thread implements AutoCloseable {
   private final Lease lease;
   private final long notice;
   private final long tick;
+  private final long since = ProcStat.ticksSinceBoot();
   private Orders orders;
   private long lastBeat = System.nanoTime();
   private boolean closed;
@@ -38,7 +39,7 @@ final class Heartbeat extends Thread implements AutoCloseable {
   }
 
   synchronized void commandStarted(long pid) {
-    orders = new Orders(pid, orders.termAt(), orders.grace());
+    orders = new Orders(pid, since, orders.termAt(), orders.grace());
     guard.send(orders);
   }
 
@@ -75,6 +76,6 @@ final class Heartbeat extends Thread implements AutoCloseable {
   private Orders ordersFor(long pid) {
     // The clock is read first, so that a pause between the two makes the time early and not late.
     long now = System.nanoTime();
-    return new Orders(pid, now + lease.remaining().toNanos() - notice, notice * 2 / 3);
+    return new Orders(pid, since, now + lease.remaining().toNanos() - notice, notice * 2 / 3);
   }
 }

@@ -8,18 +8,23 @@ package dev.redlock.cli.process;
  * A relative time would be wrong by however long its sender or its reader was paused.
  *
  * @param pid the command's process, or 0 before it starts
+ * @param since a time before the command's start, in the unit of {@link ProcStat#startTime}
  * @param termAt when to send TERM
  * @param grace the nanoseconds from TERM to KILL; KILL comes at {@code termAt + grace} at the
  *     latest
  */
-record Orders(long pid, long termAt, long grace) {
+record Orders(long pid, long since, long termAt, long grace) {
   static Orders parse(String line) {
     String[] words = line.split(" ", -1);
-    return new Orders(Long.parseLong(words[0]), Long.parseLong(words[1]), Long.parseLong(words[2]));
+    return new Orders(
+        Long.parseLong(words[0]),
+        Long.parseLong(words[1]),
+        Long.parseLong(words[2]),
+        Long.parseLong(words[3]));
   }
 
   String line() {
-    return pid + " " + termAt + " " + grace;
+    return pid + " " + since + " " + termAt + " " + grace;
   }
 
   /**
@@ -28,7 +33,7 @@ record Orders(long pid, long termAt, long grace) {
    */
   Orders stopSoon() {
     long now = System.nanoTime();
-    return new Orders(pid, now + Math.min(termAt - now, grace / 20), grace);
+    return new Orders(pid, since, now + Math.min(termAt - now, grace / 20), grace);
   }
 
   /** When to send KILL, if TERM is sent now. */

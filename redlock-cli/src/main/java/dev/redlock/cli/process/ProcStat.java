@@ -6,8 +6,8 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 
 /** What Linux's /proc says of a process and {@link ProcessHandle} does not. Elsewhere, nothing. */
@@ -22,26 +22,33 @@ final class ProcStat {
 
   private static final int EXEC_PATIENCE_MILLIS = 50;
 
-  /** The host's processes, and whether one ended while they were being listed. */
-  record Listing(Set<ProcessHandle> processes, boolean missedOne) {}
+  /** The host's processes by their ids, and whether one ended while they were being listed. */
+  record Listing(Map<String, ProcessHandle> processes, boolean missedOne) {}
 
   private ProcStat() {}
 
   /**
    * The JDK's own listing starts again whenever the number of processes has grown meanwhile, so it
    * may never end beside a command that keeps forking.
+   *
+   * @param trusted processes that are not looked up again if their ids are still there
    */
-  static Listing allProcesses() {
+  static Listing allProcesses(Map<String, ProcessHandle> trusted) {
+    Map<String, ProcessHandle> all = new HashMap<>();
     String[] names = new File("/proc").list();
     if (names == null) {
-      return new Listing(new HashSet<>(ProcessHandle.allProcesses().toList()), false);
+      ProcessHandle.allProcesses().forEach(each -> all.put(Long.toString(each.pid()), each));
+      return new Listing(all, false);
     }
-    Set<ProcessHandle> all = new HashSet<>();
     int listed = 0;
     for (String name : names) {
       if (Character.isDigit(name.charAt(0))) {
         listed++;
-        ProcessHandle.of(Long.parseLong(name)).ifPresent(all::add);
+        ProcessHandle process = trusted.get(name);
+        process = process != null ? process : ProcessHandle.of(Long.parseLong(name)).orElse(null);
+        if (process != null) {
+          all.put(name, process);
+        }
       }
     }
     return new Listing(all, all.size() < listed);
@@ -90,8 +97,12 @@ final class ProcStat {
   private static String field(long pid, int number) {
     String stat = read(pid, "stat");
     // The second field is the program's name in brackets, and may contain anything.
-    String[] rest = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", number - 1);
-    return number - STATE < rest.length ? rest[number - STATE] : "";
+    int space = stat.indexOf(' ', stat.lastIndexOf(')'));
+    for (int skipped = STATE; skipped < number && space >= 0; skipped++) {
+      space = stat.indexOf(' ', space + 1);
+    }
+    int end = stat.indexOf(' ', space + 1);
+    return space < 0 ? "" : stat.substring(space + 1, end < 0 ? stat.length() : end).strip();
   }
 
   private static String read(long pid, String file) {

@@ -28,7 +28,7 @@ final class ProcessSearch {
   record Member(ProcessHandle handle, long startTime) {}
 
   private final String marker;
-  private final long since;
+  private volatile long since;
 
   /** Parents come before their children. Any thread may read it during a search. */
   private final Queue<Member> members = new ConcurrentLinkedQueue<>();
@@ -36,7 +36,7 @@ final class ProcessSearch {
   private volatile boolean rootIsNew;
 
   /** No process joins the command after its start, so each is examined once. */
-  private Set<ProcessHandle> examined = new HashSet<>();
+  private Map<String, ProcessHandle> examined = Map.of();
 
   ProcessSearch(String marker) {
     this.marker = marker;
@@ -47,6 +47,11 @@ final class ProcessSearch {
   static String newMarker() {
     long pid = ProcessHandle.current().pid();
     return "REDLOCK_RUN_" + pid + "_" + ProcStat.startTime(pid);
+  }
+
+  /** The command was started after this time, so later searches can skip more. */
+  void skipOlderThan(long startTime) {
+    since = Math.max(since, startTime);
   }
 
   /** Adds the command's first process. It does not wait for a search that is running. */
@@ -60,19 +65,24 @@ final class ProcessSearch {
     return members;
   }
 
-  /** Adds new processes and drops those that have ended. Only one thread may call it. */
-  void run() {
+  /**
+   * Adds new processes and drops those that have ended. Only one thread may call it.
+   *
+   * @param complete if false, it trusts that an id still means the same process as last time, and
+   *     so reads no file of such a process. The next complete search finds what that has missed.
+   */
+  void run(boolean complete) {
     if (rootIsNew) {
       rootIsNew = false;
-      examined = new HashSet<>();
+      examined = Map.of();
     }
     // A daemon forks and exits, which can happen between listing the parent and examining it.
     boolean again = true;
     for (int listing = 0; listing < MOST_LISTINGS && again; listing++) {
-      boolean missedOne = examineNewProcesses();
+      boolean missedOne = examineNewProcesses(complete);
       boolean oneEnded = members.removeIf(member -> hasEnded(member.handle()));
       // While a member lives, a later search will find what this one has missed.
-      again = members.isEmpty() && (missedOne || oneEnded);
+      again = complete && members.isEmpty() && (missedOne || oneEnded);
     }
   }
 
@@ -81,15 +91,16 @@ final class ProcessSearch {
   }
 
   /** Returns whether a process ended before it could be examined. */
-  private boolean examineNewProcesses() {
-    ProcStat.Listing listing = ProcStat.allProcesses();
+  private boolean examineNewProcesses(boolean complete) {
+    ProcStat.Listing listing = ProcStat.allProcesses(complete ? Map.of() : examined);
     Set<ProcessHandle> known = new HashSet<>();
     members.forEach(member -> known.add(member.handle()));
 
     List<Member> candidates = new ArrayList<>();
     Map<ProcessHandle, List<Member>> children = new HashMap<>();
-    for (ProcessHandle process : listing.processes()) {
-      if (examined.contains(process) || known.contains(process)) {
+    for (Map.Entry<String, ProcessHandle> listed : listing.processes().entrySet()) {
+      ProcessHandle process = listed.getValue();
+      if (process.equals(examined.get(listed.getKey())) || known.contains(process)) {
         continue;
       }
       Member candidate = new Member(process, ProcStat.startTime(process.pid()));

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows and stops all processes of a command.
@@ -31,8 +33,14 @@ final class ProcessTree {
   private final ProcessSearch search;
   private final Semaphore requests = new Semaphore(0);
 
-  /** When the last complete search began. */
-  private volatile long searchedAt = System.nanoTime();
+  /** Whether one of the requests is for more than a glance. */
+  private final AtomicBoolean thorough = new AtomicBoolean();
+
+  /** The thread that waits for a search, if any. */
+  private volatile @Nullable Thread waiter;
+
+  /** When the last complete search began. A glance does not count, here or below. */
+  private volatile long searchedAt = System.nanoTime() - 1;
 
   /** When the last search began that found no process alive. */
   private volatile long emptyAt = searchedAt;
@@ -56,6 +64,10 @@ final class ProcessTree {
     search.addRoot(root);
   }
 
+  void skipOlderThan(long startTime) {
+    search.skipOlderThan(startTime);
+  }
+
   /** How many nanoseconds the last search took. */
   long searchTime() {
     return searchTime;
@@ -63,6 +75,12 @@ final class ProcessTree {
 
   /** Asks for a search, and does not wait for it. */
   void requestSearch() {
+    thorough.set(true);
+    requests.release();
+  }
+
+  /** Like {@link #requestSearch}, for a cheap search that may miss a process with a reused id. */
+  void requestGlance() {
     requests.release();
   }
 
@@ -70,9 +88,18 @@ final class ProcessTree {
   void awaitSearch(long nanos) {
     long start = System.nanoTime();
     requestSearch();
-    while (!hasSearchedSince(start) && System.nanoTime() - start < nanos) {
-      pause(POLL_INTERVAL / 10);
+    awaitSearchSince(start, nanos);
+  }
+
+  /** Waits this long at most for a search that began after this time. Returns whether one ended. */
+  boolean awaitSearchSince(long time, long nanos) {
+    long deadline = System.nanoTime() + nanos;
+    waiter = Thread.currentThread();
+    while (!hasSearchedSince(time) && deadline - System.nanoTime() > 0) {
+      pause(deadline - System.nanoTime());
     }
+    waiter = null;
+    return hasSearchedSince(time);
   }
 
   /** Returns whether a search that began after this time has found no process alive. */
@@ -171,20 +198,24 @@ final class ProcessTree {
   }
 
   boolean hasSearchedSince(long time) {
-    return searchedAt - time > 0;
+    return searchedAt - time >= 0;
   }
 
   private void searchOnRequest() {
     while (true) {
       requests.acquireUninterruptibly();
       requests.drainPermits();
+      boolean complete = thorough.getAndSet(false);
       long start = System.nanoTime();
-      search.run();
-      if (search.members().isEmpty()) {
-        emptyAt = start;
-      }
+      search.run(complete);
       searchTime = System.nanoTime() - start;
-      searchedAt = start;
+      if (complete) {
+        if (search.members().isEmpty()) {
+          emptyAt = start;
+        }
+        searchedAt = start;
+        LockSupport.unpark(waiter);
+      }
     }
   }
 

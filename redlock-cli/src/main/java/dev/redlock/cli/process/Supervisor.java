@@ -46,6 +46,7 @@ public final class Supervisor implements AutoCloseable {
   private final long notice;
   private final long tick;
   private final Consumer<String> warnings;
+  private boolean launched;
 
   /**
    * Starts the guard, which gets ready while the caller acquires.
@@ -85,6 +86,8 @@ public final class Supervisor implements AutoCloseable {
         return new Stopped(cause(heartbeat, lease), List.of());
       }
       heartbeat.start();
+      tree.skipOlderThan(heartbeat.orders().since());
+      launched = true;
       Process command = launcher.start(variables(lease));
       heartbeat.commandStarted(command.pid());
       tree.addRoot(command.toHandle());
@@ -125,7 +128,8 @@ public final class Supervisor implements AutoCloseable {
   private List<ProcessHandle> stop(Orders last, Lease lease) {
     // Another owner may be at work already, so there is no time for a grace.
     boolean takenOver = lease.lossReason().orElse(null) == LossReason.TAKEN_OVER;
-    Orders orders = takenOver ? new Orders(last.pid(), System.nanoTime(), 0) : last.stopSoon();
+    Orders orders =
+        takenOver ? new Orders(last.pid(), last.since(), System.nanoTime(), 0) : last.stopSoon();
     guard.send(orders);
     long killAt = orders.termAt() + orders.grace();
     if (guard.hasDied()) {
@@ -140,6 +144,9 @@ public final class Supervisor implements AutoCloseable {
   @Override
   public void close() {
     Thread.interrupted(); // A late signal has nobody left to go to.
+    if (!launched) {
+      guard.dismiss();
+    }
     guard.close();
     signals.close();
   }
@@ -180,11 +187,12 @@ public final class Supervisor implements AutoCloseable {
       if (!ended) {
         ended = true;
         endedAt = System.nanoTime();
+        tree.requestSearch();
       }
-      if (!tree.hasSearchedSince(endedAt) || !tree.hasLiveMember()) {
+      if (tree.hasSearchedSince(endedAt) && !tree.isEmptySince(endedAt) && !tree.hasLiveMember()) {
         tree.awaitSearch(tick);
       }
-      if (!tree.hasSearchedSince(endedAt)) {
+      if (!tree.awaitSearchSince(endedAt, tick)) {
         return false;
       } else if (tree.isEmptySince(endedAt)) {
         return true;
