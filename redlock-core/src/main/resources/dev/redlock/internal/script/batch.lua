@@ -88,6 +88,7 @@ for i = 1, #letters do
     position, first = position + 1, first + 1
   elseif letter == 111 then -- o
     local name, keys, arguments = ARGV[position]:match('^(%a+) (%d+) (%d+)$')
+    keys, arguments = keys + 0, arguments + 0
     local operation = name == 'grant' and grant or name == 'release' and release
     if name == 'inspect' then
       reply[8 + i] = inspect(KEYS[first], nowMs, holds, seatRecords)

@@ -11,6 +11,7 @@ local function queuesOf(nowMs, channel, holds, seats)
   local QUEUE, ALIVE = '\255queue', '\255alive' -- waiters by ticket, and by expiry
   local FAIR = '\255fair' -- Outlives every fair waiter, so that without it a hand-off need not look.
   local ENTRY_LIFETIME = '3000'
+  local STILL_FRESH = 2900 -- An entry with more time left than this needs no refresh.
   local FRONT, LAST_IN_FRONT = 64, '63' -- No decision looks deeper, so a long queue costs no more than a short one.
 
   -- Keys whose waiters may have become admissible, each with the waiter that caused it.
@@ -25,9 +26,10 @@ local function queuesOf(nowMs, channel, holds, seats)
     markedBy[key] = (not earlier or earlier == waiter) and waiter or ''
   end
 
-  local function front(key)
+  -- The first entries. Those behind `waiter` may have expired, if it is the very first.
+  local function front(key, waiter)
     local entries = fronts[key] or call('ZRANGE', key .. QUEUE, '0', LAST_IN_FRONT)
-    if entries[1] and not pruned[key] then
+    if entries[1] and entries[1] ~= waiter and not pruned[key] then
       pruned[key] = true
       if prune(nowMs, key .. ALIVE, key .. QUEUE, 'ZREM')[1] then
         Queue.markForWakeUp(key, '')
@@ -56,18 +58,22 @@ local function queuesOf(nowMs, channel, holds, seats)
 
   -- Adds, moves or refreshes a waiter's entries.
   function Queue.enter(key, waiter, ticket, lastTicket)
-    local byTicket, alive, expiry = key .. QUEUE, key .. ALIVE, digits(nowMs + ENTRY_LIFETIME)
+    local byTicket, alive, last = key .. QUEUE, key .. ALIVE, lastTicket ~= '0' and waiter .. '+'
+    fronts[key] = nil
     if call('ZADD', byTicket, 'CH', ticket, waiter) > 0 then Queue.markForWakeUp(key, waiter) end
-    if lastTicket == '0' then
-      call('ZADD', alive, expiry, waiter)
+    if last and call('ZADD', byTicket, lastTicket, last) == 0
+        and (call('ZSCORE', alive, last) or 0) - nowMs > STILL_FRESH then
+      return
+    end
+    local expiry = digits(nowMs + ENTRY_LIFETIME)
+    if last then
+      call('ZADD', alive, expiry, waiter, expiry, last)
     else
-      call('ZADD', byTicket, lastTicket, waiter .. '+')
-      call('ZADD', alive, expiry, waiter, expiry, waiter .. '+')
+      call('ZADD', alive, expiry, waiter)
     end
     if sub(waiter, 1, 1) == 'f' then call('SET', key .. FAIR, '', 'PX', ENTRY_LIFETIME) end
     call('PEXPIRE', byTicket, ENTRY_LIFETIME)
     call('PEXPIRE', alive, ENTRY_LIFETIME)
-    fronts[key] = nil
   end
 
   function Queue.leave(key, waiter)
@@ -82,7 +88,7 @@ local function queuesOf(nowMs, channel, holds, seats)
   -- The time left of the entry that keeps this caller out, if any. Sharers may pass their own kind
   -- while there is room for them all. A hand-off may pass anybody but a fair waiter.
   function Queue.blocker(key, waiter, share, handOff)
-    local entries = front(key)
+    local entries = front(key, waiter)
     local room, kind = share and entries[1] and seats().free(key, share) or 1, shareKind(share)
     local blocker = entries[FRONT]
     for ahead, id in ipairs(entries) do
