@@ -4,7 +4,6 @@ import dev.redlock.LockMode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +15,7 @@ import java.util.Set;
  *
  * @param verdict what the caller hears, if it is {@code settled}
  * @param settled false if the vote may have been split, so that a quick retry can win
+ * @param holderOnQuorum whether a quorum shows one holder; other permits may look free all the same
  * @param retry nanoseconds until enough of what stands in the way has expired
  * @param highestTicket the highest that a quorum shows
  * @param nameIndex which of a multi-lock's names is in the way
@@ -26,6 +26,7 @@ record AttemptFailure(
     Round round,
     Outcome verdict,
     boolean settled,
+    boolean holderOnQuorum,
     long retry,
     long highestTicket,
     int nameIndex,
@@ -34,7 +35,8 @@ record AttemptFailure(
 
   static AttemptFailure unavailable(String why, Round round, boolean settled) {
     Outcome verdict = new Outcome.Unavailable(why, round.causes());
-    return new AttemptFailure(round, verdict, settled, Times.FOREVER, 0, 0, List.of(), Set.of());
+    return new AttemptFailure(
+        round, verdict, settled, false, Times.FOREVER, 0, 0, List.of(), Set.of());
   }
 
   /** Reads a grant round in which a quorum voted and too few of them granted. */
@@ -55,16 +57,20 @@ record AttemptFailure(
     Reply.Refused commonest = refusals.get(0);
     int commonestCount = 0;
     int byQueue = 0;
+    int mostAlike = 0;
     for (Reply.Refused refusal : refusals) {
-      if (refusal.holder().isEmpty()) {
-        byQueue++;
-        continue;
-      }
+      int alike = 0;
       int count = 0;
       for (Reply.Refused other : refusals) {
-        count += other.holder().equals(refusal.holder()) && other.freeSlots().isEmpty() ? 1 : 0;
+        if (other.holder().equals(refusal.holder())) {
+          alike++;
+          count += other.freeSlots().isEmpty() ? 1 : 0;
+        }
       }
-      if (count > commonestCount || commonest.holder().isEmpty()) {
+      mostAlike = Math.max(mostAlike, alike);
+      if (refusal.holder().isEmpty()) {
+        byQueue++;
+      } else if (count > commonestCount || commonest.holder().isEmpty()) {
         commonest = refusal;
         commonestCount = count;
       }
@@ -82,6 +88,7 @@ record AttemptFailure(
             ? new Outcome.OtherCapacity(commonest.permits())
             : new Outcome.Busy(commonest.holder()),
         commonestCount + byQueue >= quorum,
+        mostAlike >= quorum,
         retry(refusals, quorum - round.count(Reply.Granted.class)),
         highestTicket,
         commonest.nameIndex(),
@@ -92,18 +99,6 @@ record AttemptFailure(
   /** Whether a quorum voted, so that the caller can take a ticket. */
   boolean wasRefused() {
     return !obstacles.isEmpty();
-  }
-
-  /** Whether a quorum shows one holder. For a permit, other slots may look free all the same. */
-  boolean showsHolderOnQuorum() {
-    Map<String, Integer> nodesByHolder = new HashMap<>();
-    for (int node = 0; node < round.size(); node++) {
-      if (round.reply(node) instanceof Reply.Refused refusal
-          && nodesByHolder.merge(refusal.holder(), 1, Integer::sum) >= Vote.quorum(round.size())) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private static List<Integer> freeSlots(List<Reply.Refused> refusals) {

@@ -66,7 +66,7 @@ final class SplitVotes {
       reset();
     } else if (failure.verdict() instanceof Outcome.Busy
         && !changesHands
-        && !failure.showsHolderOnQuorum()) {
+        && !failure.holderOnQuorum()) {
       return new Outcome.Unavailable(
           "too few nodes are free, but no holder shows on a quorum", failure.round().causes());
     }

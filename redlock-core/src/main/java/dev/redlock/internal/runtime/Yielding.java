@@ -2,6 +2,7 @@ package dev.redlock.internal.runtime;
 
 import dev.redlock.internal.protocol.Times;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
 /**
@@ -45,7 +46,7 @@ final class Yielding {
   private final Runnable yieldOnce;
   private final AtomicInteger yielding = new AtomicInteger();
   private final AtomicInteger tries = new AtomicInteger();
-  private final AtomicInteger balance = new AtomicInteger();
+  private final AtomicLong balance = new AtomicLong();
 
   // From an answer until its caller runs. Threads may overwrite each other's samples.
   private volatile long meanDelayParked;
@@ -128,11 +129,9 @@ final class Yielding {
   }
 
   private void book(long gain) {
-    int before;
-    do {
-      before = balance.get();
-    } while (!balance.compareAndSet(
-        before, (int) Math.max(-LARGEST_BALANCE, Math.min(LARGEST_BALANCE, before + gain))));
+    balance.accumulateAndGet(
+        gain,
+        (before, more) -> Math.max(-LARGEST_BALANCE, Math.min(LARGEST_BALANCE, before + more)));
   }
 
   private static long withSample(long mean, long sample) {
