@@ -91,6 +91,14 @@ public interface Redlock extends RedlockAdmin {
   int waiterCount();
 
   /**
+   * Returns the {@link #waiterCount} at which a client in this JVM refuses new calls. A waiting
+   * call needs about 1 KB, so this many leave half the heap free.
+   */
+  static int waiterLimit() {
+    return (int) Math.min(2_000_000, Runtime.getRuntime().maxMemory() / 2048);
+  }
+
+  /**
    * Fails the waiters, tells the holders that their leases are lost, and disconnects. It never
    * frees a lock under running work: a lease that is not released within a second is left to
    * expire. Waiters, and later callers, get a {@link RedlockException}.

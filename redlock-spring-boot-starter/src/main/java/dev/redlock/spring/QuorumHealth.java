@@ -10,10 +10,6 @@ import java.util.Optional;
 /** Whether a lock can be taken now, in terms that the health types of each Boot line accept. */
 record QuorumHealth(String status, Map<String, Object> details) {
 
-  /** The client's documented limit on waiting calls, at which it refuses every new call. */
-  private static final long MAX_WAITING =
-      Math.min(2_000_000, Runtime.getRuntime().maxMemory() / 2048);
-
   static QuorumHealth of(Optional<Redlock> client) {
     if (client.isEmpty()) {
       return new QuorumHealth(
@@ -24,11 +20,12 @@ record QuorumHealth(String status, Map<String, Object> details) {
     int quorum = client.get().quorum();
     Map<String, Object> details =
         new HashMap<>(Map.of("voting", voting, "quorum", quorum, "nodes", nodes));
-    boolean full = client.get().waiterCount() >= MAX_WAITING;
+    int limit = Redlock.waiterLimit();
+    boolean full = client.get().waiterCount() >= limit;
     if (full) {
       details.put(
           "reason",
-          MAX_WAITING + " calls are waiting, which is the client's limit, so it refuses new calls");
+          limit + " calls are waiting, which is the client's limit, so it refuses new calls");
     }
     return new QuorumHealth(voting >= quorum && !full ? "UP" : "DOWN", details);
   }

@@ -5,6 +5,7 @@ import dev.redlock.Lease;
 import dev.redlock.LockActivity;
 import dev.redlock.LockTimeoutException;
 import dev.redlock.QuorumUnavailableException;
+import dev.redlock.Redlock;
 import dev.redlock.RedlockException;
 import dev.redlock.WaitObserver;
 import dev.redlock.WaitObserver.Result;
@@ -28,6 +29,8 @@ final class Acquisition {
 
   /** How often a call asks again after its wait, if each lease ended before the caller ran. */
   private static final int MAX_LATE_TRIES = 3;
+
+  private static final int MAX_WAITING = Redlock.waiterLimit();
 
   final LockSpec spec;
   final Limits limits;
@@ -244,9 +247,9 @@ final class Acquisition {
     if (engine.isClosed()) {
       throw refused("the client is closed");
     }
-    if (waiting > Engine.MAX_WAITING) {
+    if (waiting > MAX_WAITING) {
       throw refused(
-          Engine.MAX_WAITING
+          MAX_WAITING
               + " calls of this client are waiting already, which is its limit. Make fewer calls"
               + " at once, or let them wait for less time.");
     }

@@ -33,9 +33,6 @@ import java.util.function.Supplier;
 /** One client's parts, wired together, from its start to its close. */
 final class Engine implements AutoCloseable {
 
-  /** The limit on waiting calls. One needs about 1 KB, so they leave half the heap free. */
-  static final int MAX_WAITING = (int) Math.min(2_000_000, Runtime.getRuntime().maxMemory() / 2048);
-
   private static final int MAX_CALLBACK_THREADS = 64;
   private static final long RELEASE_GRACE = 1000 * Times.MILLI;
 
