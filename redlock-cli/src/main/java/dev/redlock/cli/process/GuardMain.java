@@ -32,6 +32,9 @@ final class GuardMain extends Thread {
   private static final long URGENT_SLEEP = TimeUnit.MILLISECONDS.toNanos(25);
   private static final long SEARCH_INTERVAL = TimeUnit.SECONDS.toNanos(1);
 
+  /** The others are glances, which cost far less on a host with many processes. */
+  private static final int COMPLETE_ONE_IN = 10;
+
   private final BlockingQueue<String> lines = new LinkedBlockingQueue<>();
 
   public static void main(String[] args) throws InterruptedException {
@@ -59,6 +62,7 @@ final class GuardMain extends Thread {
     Orders orders = new Orders(0, 0, System.nanoTime(), 0);
     boolean orphaned = false;
     boolean wasUrgent = false;
+    long searches = 0;
     String line = lines.take();
     long searchAt = System.nanoTime() + SEARCH_INTERVAL;
     while (line != null || orders.termAt() - System.nanoTime() > 0) {
@@ -79,10 +83,12 @@ final class GuardMain extends Thread {
       // Searches find descendants before they are orphaned, and leave little for an emergency.
       long now = System.nanoTime();
       boolean urgent = orders.termAt() - now < orders.grace() / 2;
-      if (urgent && !wasUrgent) {
-        tree.requestSearch();
-      } else if (urgent || (orders.pid() != 0 && now - searchAt > 0)) {
-        tree.requestGlance();
+      if (urgent || (orders.pid() != 0 && now - searchAt > 0)) {
+        if (urgent ? !wasUrgent : ++searches % COMPLETE_ONE_IN == 0) {
+          tree.requestSearch();
+        } else {
+          tree.requestGlance();
+        }
         // On a host with very many processes, searching must not take a whole processor.
         searchAt = now + Math.max(SEARCH_INTERVAL, Math.min(5 * tree.searchTime(), orders.grace()));
       }

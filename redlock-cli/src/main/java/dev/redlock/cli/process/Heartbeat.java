@@ -12,7 +12,7 @@ final class Heartbeat extends Thread implements AutoCloseable {
   private final Lease lease;
   private final long notice;
   private final long tick;
-  private final long since = ProcStat.ticksSinceBoot();
+  private volatile long since;
   private Orders orders;
   private long lastBeat = System.nanoTime();
   private boolean closed;
@@ -29,6 +29,7 @@ final class Heartbeat extends Thread implements AutoCloseable {
 
   @Override
   public void run() {
+    since = ProcStat.startTimeOfThisThread(); // It is started just before the command.
     try {
       while (beat()) {
         TimeUnit.NANOSECONDS.sleep(tick);
@@ -56,6 +57,11 @@ final class Heartbeat extends Thread implements AutoCloseable {
     // The guard itself may be stopped or starved.
     closed = orders.termAt() - lastBeat <= 0;
     return !closed;
+  }
+
+  /** See {@link Orders#since}. */
+  long since() {
+    return since;
   }
 
   /** The last orders. The nodes keep the keys for as long as these allow, even after a loss. */

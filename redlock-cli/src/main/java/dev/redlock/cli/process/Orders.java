@@ -8,7 +8,7 @@ package dev.redlock.cli.process;
  * A relative time would be wrong by however long its sender or its reader was paused.
  *
  * @param pid the command's process, or 0 before it starts
- * @param since a time before the command's start, in the unit of {@link ProcStat#startTime}
+ * @param since a time before the command's start, in the unit of {@link ProcStat#startTime}, or 0
  * @param termAt when to send TERM
  * @param grace the nanoseconds from TERM to KILL; KILL comes at {@code termAt + grace} at the
  *     latest

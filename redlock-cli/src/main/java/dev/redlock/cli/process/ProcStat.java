@@ -66,10 +66,18 @@ final class ProcStat {
 
   /** In clock ticks since boot, or 0 if it cannot be told. */
   static long startTime(long pid) {
-    return number(pid, START_TIME);
+    return number(field(pid, START_TIME));
   }
 
-  /** The present time in the unit of {@link #startTime}, which is a hundredth of a second. */
+  /** Like {@link #startTime}, and by the same clock. */
+  static long startTimeOfThisThread() {
+    return number(field(read("/proc/thread-self/stat"), START_TIME));
+  }
+
+  /**
+   * The present time in the unit of {@link #startTime}, which is a hundredth of a second. Some
+   * containers count it from their own start.
+   */
   static long ticksSinceBoot() {
     String uptime = read("/proc/uptime");
     int end = uptime.indexOf(' ');
@@ -80,7 +88,7 @@ final class ProcStat {
     String environment = read(pid, "environ");
     // In the middle of an exec the environment reads as empty, and that is just where a background
     // job is when the script that started it ends.
-    if (environment.isEmpty() && number(pid, MEMORY) > 0) {
+    if (environment.isEmpty() && number(field(pid, MEMORY)) > 0) {
       for (int i = 0; i < EXEC_PATIENCE_MILLIS && field(pid, ENVIRONMENT_END).equals("0"); i++) {
         LockSupport.parkNanos(1_000_000);
       }
@@ -89,13 +97,15 @@ final class ProcStat {
     return environment.contains(name + "=");
   }
 
-  private static long number(long pid, int number) {
-    String field = field(pid, number);
+  private static long number(String field) {
     return field.isEmpty() ? 0 : Long.parseUnsignedLong(field);
   }
 
   private static String field(long pid, int number) {
-    String stat = read(pid, "stat");
+    return field(read(pid, "stat"), number);
+  }
+
+  private static String field(String stat, int number) {
     // The second field is the program's name in brackets, and may contain anything.
     int space = stat.indexOf(' ', stat.lastIndexOf(')'));
     for (int skipped = STATE; skipped < number && space >= 0; skipped++) {

@@ -79,7 +79,8 @@ final class ProcessSearch {
     // A daemon forks and exits, which can happen between listing the parent and examining it.
     boolean again = true;
     for (int listing = 0; listing < MOST_LISTINGS && again; listing++) {
-      boolean missedOne = examineNewProcesses(complete);
+      boolean missedOne =
+          examineNewProcesses(ProcStat.allProcesses(complete ? Map.of() : examined));
       boolean oneEnded = members.removeIf(member -> hasEnded(member.handle()));
       // While a member lives, a later search will find what this one has missed.
       again = complete && members.isEmpty() && (missedOne || oneEnded);
@@ -91,8 +92,8 @@ final class ProcessSearch {
   }
 
   /** Returns whether a process ended before it could be examined. */
-  private boolean examineNewProcesses(boolean complete) {
-    ProcStat.Listing listing = ProcStat.allProcesses(complete ? Map.of() : examined);
+  boolean examineNewProcesses(ProcStat.Listing listing) {
+    Map<String, ProcessHandle> before = examined;
     Set<ProcessHandle> known = new HashSet<>();
     members.forEach(member -> known.add(member.handle()));
 
@@ -100,7 +101,7 @@ final class ProcessSearch {
     Map<ProcessHandle, List<Member>> children = new HashMap<>();
     for (Map.Entry<String, ProcessHandle> listed : listing.processes().entrySet()) {
       ProcessHandle process = listed.getValue();
-      if (process.equals(examined.get(listed.getKey())) || known.contains(process)) {
+      if (process.equals(before.get(listed.getKey())) || known.contains(process)) {
         continue;
       }
       Member candidate = new Member(process, ProcStat.startTime(process.pid()));
@@ -128,6 +129,14 @@ final class ProcessSearch {
         addFamilies(List.of(candidate), children, known);
       } else {
         missedOne |= hasEnded(candidate.handle());
+      }
+    }
+    for (Member candidate : candidates) {
+      ProcessHandle process = candidate.handle();
+      if (known.contains(process) && before.containsKey(Long.toString(process.pid()))) {
+        // A glance may have taken it for the id's last owner, and its children for strangers.
+        examined = Map.of();
+        return examineNewProcesses(listing);
       }
     }
     return missedOne;

@@ -141,6 +141,7 @@ final class ProcessTree {
   boolean terminateBy(long killAt) {
     long start = System.nanoTime();
     long startTicks = ProcStat.ticksSinceBoot();
+    Set<ProcessHandle> known = new HashSet<>(members());
     Set<ProcessHandle> told = new HashSet<>();
     // A large job takes long to kill, so KILL starts early: by twice the time that sending TERM
     // took, and by the time that its processes need to exit. A quarter of the grace always stays.
@@ -151,7 +152,8 @@ final class ProcessTree {
         long before = System.nanoTime();
         if (until - before <= 0) {
           break;
-        } else if (member.startTime() <= startTicks && told.add(member.handle())) {
+        } else if ((member.startTime() <= startTicks || known.contains(member.handle()))
+            && told.add(member.handle())) {
           member.handle().destroy();
           until -= Math.min(2 * (System.nanoTime() - before) + EXIT_TIME, until - earliest);
         }

@@ -86,7 +86,6 @@ public final class Supervisor implements AutoCloseable {
         return new Stopped(cause(heartbeat, lease), List.of());
       }
       heartbeat.start();
-      tree.skipOlderThan(heartbeat.orders().since());
       launched = true;
       Process command = launcher.start(variables(lease));
       heartbeat.commandStarted(command.pid());
@@ -94,6 +93,7 @@ public final class Supervisor implements AutoCloseable {
 
       Watch watch = new Watch(command, awaitLeftovers);
       while (true) {
+        tree.skipOlderThan(heartbeat.since());
         watch.forwardSignals();
         // In this order: a command that the guard ended must not pass for one that ended itself.
         boolean over = watch.isOver();

@@ -5,7 +5,10 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -21,37 +24,67 @@ class ProcessSearchTest {
 
   @AfterEach
   void endProcesses() {
-    started.forEach(Process::destroyForcibly);
+    for (Process process : started) {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+      process.destroyForcibly().onExit().join();
+    }
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aSearchFindsAMarkedProcessThatIsNewSinceTheLastOne(boolean complete) throws IOException {
     search.run(complete);
-    ProcessHandle marked = startWith(marker);
-    startWith("ANOTHER_RUN");
+    ProcessHandle marked = startWith(marker, "sleep", "600");
+    startWith("ANOTHER_RUN", "sleep", "600");
 
     search.run(complete);
 
-    assertThat(search.members()).extracting(ProcessSearch.Member::handle).containsExactly(marked);
+    assertThat(found()).containsExactly(marked);
+  }
+
+  @Test
+  void aCompleteSearchFindsTheFamilyThatAReusedIdHidFromGlances() throws IOException {
+    ProcessHandle parent = startWith(marker, "sh", "-c", "env -i sleep 600; exit");
+    await().until(() -> parent.children().anyMatch(ProcessSearchTest::isSleep));
+    ProcessHandle child = parent.children().findAny().orElseThrow();
+    search.examineNewProcesses(
+        ProcStat.allProcesses(Map.of(Long.toString(parent.pid()), ProcessHandle.current())));
+    search.run(false);
+    assertThat(found()).isEmpty();
+
+    search.run(true);
+
+    assertThat(found()).containsExactly(parent, child);
   }
 
   @Test
   void onlyProcessesFromBeforeTheCommandAreSkipped() throws IOException {
-    long earlier = ProcStat.startTime(startWith(marker).pid());
-    await().until(() -> ProcStat.ticksSinceBoot() > earlier);
-    search.skipOlderThan(ProcStat.ticksSinceBoot());
-    ProcessHandle inTheSameTick = startWith(marker);
+    long earlier = ProcStat.startTime(startWith(marker, "sleep", "600").pid());
+    long since = await().until(ProcessSearchTest::startTimeOfANewThread, time -> time > earlier);
+    search.skipOlderThan(since);
+    ProcessHandle later = startWith(marker, "sleep", "600");
 
     search.run(true);
 
-    assertThat(search.members())
-        .extracting(ProcessSearch.Member::handle)
-        .containsExactly(inTheSameTick);
+    assertThat(found()).containsExactly(later);
   }
 
-  private ProcessHandle startWith(String variable) throws IOException {
-    ProcessBuilder builder = new ProcessBuilder("sleep", "600");
+  private List<ProcessHandle> found() {
+    return search.members().stream().map(ProcessSearch.Member::handle).toList();
+  }
+
+  private static boolean isSleep(ProcessHandle process) {
+    return Arrays.equals(process.info().arguments().orElse(null), new String[] {"600"});
+  }
+
+  private static long startTimeOfANewThread() {
+    return CompletableFuture.supplyAsync(
+            ProcStat::startTimeOfThisThread, task -> new Thread(task).start())
+        .join();
+  }
+
+  private ProcessHandle startWith(String variable, String... command) throws IOException {
+    ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().put(variable, "1");
     Process process = builder.start();
     started.add(process);
