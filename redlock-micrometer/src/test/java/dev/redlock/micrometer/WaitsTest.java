@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.redlock.Lease;
+import dev.redlock.LockMode;
 import dev.redlock.QuorumUnavailableException;
 import dev.redlock.Redlock;
+import dev.redlock.WaitObserver;
 import dev.redlock.testkit.Links;
 import dev.redlock.testkit.RedisNodesExtension;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -19,6 +21,7 @@ import io.micrometer.observation.ObservationRegistry;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -89,6 +92,22 @@ class WaitsTest {
               assertThat(wait.getHighCardinalityKeyValue("name").getValue()).isEqualTo("order:1");
             });
     assertThat(meters.get("redlock.wait").timer().count()).isEqualTo(2);
+  }
+
+  @Test
+  void pastTheLimitAWaitIsObservedAgainOnceAnotherHasEnded() {
+    RedlockObservations listener = new RedlockObservations(observations);
+    Supplier<WaitObserver> start = () -> listener.onWaitStarted(List.of("a"), LockMode.EXCLUSIVE);
+    WaitObserver first = start.get();
+    for (long open = 1; open < Runtime.getRuntime().maxMemory() / 65_536; open++) {
+      assertThat(start.get()).isNotSameAs(WaitObserver.NONE);
+    }
+    assertThat(start.get()).isSameAs(WaitObserver.NONE);
+
+    first.onWaitEnded(WaitObserver.Result.ACQUIRED, null);
+
+    assertThat(start.get()).isNotSameAs(WaitObserver.NONE);
+    assertThat(start.get()).isSameAs(WaitObserver.NONE);
   }
 
   @Test
