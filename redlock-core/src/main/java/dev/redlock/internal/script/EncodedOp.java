@@ -78,20 +78,26 @@ public final class EncodedOp {
             new ArrayList<>(size),
             new ArrayList<>(size),
             new ArrayList<>(size),
-            new ArrayList<>(size),
+            known == null ? counters() : known.counters(),
             arguments);
     for (String name : op.spec().names()) {
-      byte[] encoded = bytes(name);
-      byte[] key = keys.lock(encoded);
+      byte[] key = keys.lock(bytes(name));
       made.lockKeys().add(key);
       made.queueKeys().add(Keys.queue(key));
       Keys.addHelpers(key, made.declaresAllKeys(), made.helperKeys());
-      if (op instanceof Op.Grant || op instanceof Op.Confirm) {
-        made.counters().add(bytes(Keys.counter(encoded)));
-      }
     }
     words = made;
     return made;
+  }
+
+  private List<byte[]> counters() {
+    List<byte[]> counters = new ArrayList<>(0);
+    if (op instanceof Op.Grant || op instanceof Op.Confirm) {
+      for (String name : op.spec().names()) {
+        counters.add(bytes(Keys.counter(bytes(name))));
+      }
+    }
+    return counters;
   }
 
   /** Appends an operation's arguments, and returns its letter. */
@@ -99,13 +105,11 @@ public final class EncodedOp {
     // Each argument costs the node time, so the commonest operations have a short form.
     if (op.spec().mode() == LockMode.EXCLUSIVE && op.spec().names().size() == 1) {
       if (op instanceof Op.Grant grant && grant.position().ticket() == 0 && grant.spare() == 0) {
-        out.add(value(grant.holder(), grant.hint()));
-        out.add(bytes(grant.ttl()));
+        appendValueAndTtl(grant, out);
         return 'g';
       }
       if (op instanceof Op.Grant grant && grant.position().ticket() < 0) {
-        out.add(value(grant.holder(), grant.hint()));
-        out.add(bytes(grant.ttl()));
+        appendValueAndTtl(grant, out);
         out.add(bytes(grant.spare()));
         return HAND_OFF;
       }
@@ -131,8 +135,7 @@ public final class EncodedOp {
   private static String appendOwnArguments(Op op, List<byte[]> out) {
     if (op instanceof Op.Grant grant) {
       QueuePosition position = grant.position();
-      out.add(value(grant.holder(), grant.hint()));
-      out.add(bytes(grant.ttl()));
+      appendValueAndTtl(grant, out);
       out.add(bytes(grant.spare()));
       out.add(bytes(position.ticket()));
       out.add(bytes(position.waiter()));
@@ -166,6 +169,11 @@ public final class EncodedOp {
       return "leave";
     }
     return "inspect";
+  }
+
+  private static void appendValueAndTtl(Op.Grant grant, List<byte[]> out) {
+    out.add(value(grant.holder(), grant.hint()));
+    out.add(bytes(grant.ttl()));
   }
 
   /** What stands in a holder's key: its owner, '#' and a token. */
