@@ -4,6 +4,7 @@ import static dev.redlock.testkit.NodeSettings.line;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -13,7 +14,8 @@ import redis.clients.jedis.exceptions.JedisException;
 /**
  * Keeps a node at its memory limit, as an application's cache would, also through restarts and
  * flushes. It allows 8 MB for data, and writes about 1,000 entries of 1 kB each second. Their keys
- * start with {@link #PREFIX} and expire after an hour. Thread-safe.
+ * start with {@link #PREFIX} and expire after an hour. The entries that first fill the room count
+ * as unused for an hour. Thread-safe.
  */
 public final class FullCache implements AutoCloseable {
   /** How the keys of the cache's entries start. */
@@ -25,6 +27,7 @@ public final class FullCache implements AutoCloseable {
   private static final Duration PAUSE = Duration.ofMillis(50);
 
   private final RedisNode node;
+  private final Object dumpedValue;
   private final long limit;
   private final List<String> lines;
   private final String oldLimit;
@@ -37,6 +40,7 @@ public final class FullCache implements AutoCloseable {
     this.node = node;
     oldLimit = node.info("maxmemory");
     oldPolicy = node.info("maxmemory_policy");
+    dumpedValue = Commands.connected(node.settings(), node.port(), FullCache::dumpValue);
     limit = usedMemory() + ROOM_BYTES;
     configure(policy, "" + limit);
     lines = List.of(line("maxmemory-policy", policy), line("maxmemory", limit));
@@ -86,16 +90,26 @@ public final class FullCache implements AutoCloseable {
   }
 
   private void writeRound() {
-    int entries = ENTRIES_PER_ROUND + (int) Math.max(0, (limit - usedMemory()) / VALUE.length);
-    Commands.connected(node.settings(), node.port(), connection -> write(connection, entries));
+    int room = (int) Math.max(0, (limit - usedMemory()) / VALUE.length);
+    Commands.connected(node.settings(), node.port(), connection -> write(connection, room));
   }
 
   /** Errors come back as values, so a node that may not evict simply stays full. */
-  private List<Object> write(Connection connection, int entries) {
-    for (int i = 0; i < entries; i++) {
+  private List<Object> write(Connection connection, int room) {
+    // Redis counts idle time in seconds. If all entries were new, LRU would evict at random.
+    for (int i = 0; i < room; i++) {
+      Commands.write(
+          connection, "RESTORE", PREFIX + written++, 3_600_000, dumpedValue, "IDLETIME", 3600);
+    }
+    for (int i = 0; i < ENTRIES_PER_ROUND; i++) {
       Commands.write(connection, "SET", PREFIX + written++, VALUE, "EX", 3600);
     }
-    return connection.getMany(entries);
+    return connection.getMany(room + ENTRIES_PER_ROUND);
+  }
+
+  private static Object dumpValue(Connection connection) {
+    Commands.send(connection, "SET", PREFIX, VALUE, "EX", 3600);
+    return Objects.requireNonNull(Commands.send(connection, "DUMP", PREFIX));
   }
 
   private long usedMemory() {

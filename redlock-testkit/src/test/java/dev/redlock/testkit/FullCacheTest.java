@@ -3,6 +3,9 @@ package dev.redlock.testkit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,6 +30,19 @@ class FullCacheTest {
     nodes.restore();
     assertThat(node.keys()).isEmpty();
     assertThat(node.info("maxmemory")).isEqualTo("0");
+  }
+
+  @Test
+  void lruPrefersTheFirstEntriesToKeysThatWereUsedLately(RedisNodes nodes) {
+    RedisNode node = nodes.node(0);
+    List<String> recent = IntStream.range(0, 200).mapToObj(i -> "recent:" + i).toList();
+    node.call("MSET", recent.stream().flatMap(key -> Stream.of(key, "")).toArray());
+
+    try (FullCache cache = nodes.keepEvicting(node, "allkeys-lru")) {
+      await().until(() -> cache.evictions() > 500);
+    }
+
+    assertThat(node.call("DEL", recent.toArray())).isEqualTo(200L);
   }
 
   @Test
