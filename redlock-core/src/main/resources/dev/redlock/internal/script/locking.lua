@@ -12,8 +12,10 @@ local function lockingOf(now, floor, refusal, uncontended, holds, tokens, seats,
   local function holderOf(key, share, seat)
     local value = occupant(key)
     if value and value ~= share then return sub(value, 1, 200), holds.timeLeft(key) end
-    if not value or share == 'redlock:readers' then return nil end
+    if not value then return nil end
     value = seats().occupant(key, share, seat)
+    -- Only a reader's own renewal can have its seat. That came first, and may last longer.
+    if share == 'redlock:readers' then return value, value and seats().timeLeft(key, seat) end
     if seats().free(key, share) <= 0 then
       -- The slot's owner rather than the share, or nodes that a split vote has filled would agree.
       return value or share, seats().timeLeft(key)
