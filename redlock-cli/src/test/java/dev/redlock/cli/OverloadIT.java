@@ -16,6 +16,7 @@ import java.io.File;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
@@ -101,7 +102,7 @@ class OverloadIT {
     cli.with("REDLOCK_CACHE_DIR", "");
     try (RedisNodes nodes = RedisNodes.start(5)) {
       cli.withNodes(nodes.uris());
-      long before = availableMegabytes();
+      long before = settledMegabytes();
       LongAccumulator least = new LongAccumulator(Math::min, before);
       // Started one by one, the first runs would end before the last had begun.
       List<Cli.Run> runs =
@@ -127,6 +128,15 @@ class OverloadIT {
       runs.forEach(run -> assertThat(run.exits(0).out()).isEqualTo("ran\n"));
       return cost;
     }
+  }
+
+  /** The system takes seconds to free the memory of an earlier test's processes. */
+  private static long settledMegabytes() {
+    AtomicLong last = new AtomicLong();
+    return Awaitility.await()
+        .pollInterval(Duration.ofSeconds(2))
+        .atMost(Duration.ofMinutes(2))
+        .until(OverloadIT::availableMegabytes, now -> now - last.getAndSet(now) < 20);
   }
 
   private static long availableMegabytes() {
