@@ -170,7 +170,7 @@
     <dependency>
       <groupId>org.redisson</groupId>
       <artifactId>redisson</artifactId>
-      <version>4.8.0</version>
+      <version>4.9.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

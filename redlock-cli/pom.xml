@@ -81,7 +81,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
-        <version>3.7.1</version>
+        <version>3.8.0</version>
         <executions>
           <execution>
             <phase>package</phase>
@@ -102,7 +102,7 @@
       <!-- The *IT classes drive the start script of the unpacked archive. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.5.6</version>
+        <version>3.7.0</version>
         <configuration>
           <useModulePath>false</useModulePath>
           <systemPropertyVariables>
