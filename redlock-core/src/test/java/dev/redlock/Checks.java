@@ -41,13 +41,12 @@ final class Checks {
   static void assertKeptOut(Lease held, DistributedLock rival, Duration time) {
     long start = System.nanoTime();
     await()
-        .until(
-            () -> {
-              Optional<Lease> second = attempt(rival);
-              assertThat(held.isValid()).as("valid, not lost for %s", held.lossReason()).isTrue();
-              assertThat(second).as("a second lease").isEmpty();
-              return System.nanoTime() - start >= time.toNanos();
-            });
+        .until(() -> {
+          Optional<Lease> second = attempt(rival);
+          assertThat(held.isValid()).as("valid, not lost for %s", held.lossReason()).isTrue();
+          assertThat(second).as("a second lease").isEmpty();
+          return System.nanoTime() - start >= time.toNanos();
+        });
   }
 
   /** Ends the first restart wait of servers that a test has just started. */
@@ -77,12 +76,11 @@ final class Checks {
 
   static void awaitStates(Redlock client, NodeStatus.State... states) {
     await()
-        .untilAsserted(
-            () ->
-                assertThat(client.nodes())
-                    .extracting(NodeStatus::state)
-                    .as("%s", client.nodes())
-                    .containsExactly(states));
+        .untilAsserted(() ->
+            assertThat(client.nodes())
+                .extracting(NodeStatus::state)
+                .as("%s", client.nodes())
+                .containsExactly(states));
   }
 
   /** How many keys have ever run out on these nodes. */

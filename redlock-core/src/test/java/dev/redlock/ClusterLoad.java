@@ -66,13 +66,12 @@ final class ClusterLoad implements AutoCloseable {
 
   private void repeat(Callable<?> step) {
     loops.add(
-        threads.submit(
-            () -> {
-              while (!done) {
-                step.call();
-              }
-              return null;
-            }));
+        threads.submit(() -> {
+          while (!done) {
+            step.call();
+          }
+          return null;
+        }));
   }
 
   private Object tryTheHeldName() throws InterruptedException {

@@ -155,12 +155,11 @@ class ConnectionTest {
         Files.writeString(hosts, "127.0.0.1 primary\n");
 
         await()
-            .untilAsserted(
-                () ->
-                    assertThat(node.call("CLIENT", "LIST"))
-                        .asString()
-                        .doesNotContain("laddr=127.0.0.2")
-                        .contains("sub=1"));
+            .untilAsserted(() ->
+                assertThat(node.call("CLIENT", "LIST"))
+                    .asString()
+                    .doesNotContain("laddr=127.0.0.2")
+                    .contains("sub=1"));
       }
     }
   }
@@ -179,19 +178,18 @@ class ConnectionTest {
     List<Future<?>> contenders = new ArrayList<>();
     for (DistributedLock lock : locks) {
       contenders.add(
-          threads.submit(
-              () -> {
-                while (!done.get()) {
-                  try (Lease lease = lock.acquire(PATIENCE)) {
-                    long now = System.nanoTime();
-                    long before = lastGrant.getAndSet(now);
-                    longestGap.accumulateAndGet(before == 0 ? 0 : now - before, Math::max);
-                    Thread.sleep(1);
-                    assertThat(lease.isValid()).isTrue();
-                  }
-                }
-                return null;
-              }));
+          threads.submit(() -> {
+            while (!done.get()) {
+              try (Lease lease = lock.acquire(PATIENCE)) {
+                long now = System.nanoTime();
+                long before = lastGrant.getAndSet(now);
+                longestGap.accumulateAndGet(before == 0 ? 0 : now - before, Math::max);
+                Thread.sleep(1);
+                assertThat(lease.isValid()).isTrue();
+              }
+            }
+            return null;
+          }));
     }
     for (int i = 0; i < 30; i++) {
       Thread.sleep(150);

@@ -97,13 +97,12 @@ class CredentialsTest {
     AtomicInteger failures = new AtomicInteger();
     Redlock client =
         deployment.client(
-            supplied(
-                () -> {
-                  if (failures.getAndDecrement() > 0) {
-                    throw new OutOfMemoryError("thrown by the test");
-                  }
-                  return current.get();
-                }));
+            supplied(() -> {
+              if (failures.getAndDecrement() > 0) {
+                throw new OutOfMemoryError("thrown by the test");
+              }
+              return current.get();
+            }));
     await().until(() -> connectionsOf(node, "app").size() == 2);
 
     failures.set(3);

@@ -50,15 +50,14 @@ class DoctorTest {
   @Test
   void nodesAtDifferentAddressesAreNotOneHost() throws NodeException {
     List<String> codes =
-        codesWhere(
-            seen ->
-                new Examination(
-                    seen.info().get("run_id"),
-                    seen.info(),
-                    seen.roundTrip(),
-                    seen.clock(),
-                    seen.restartWait(),
-                    seen.rights()));
+        codesWhere(seen ->
+            new Examination(
+                seen.info().get("run_id"),
+                seen.info(),
+                seen.roundTrip(),
+                seen.clock(),
+                seen.restartWait(),
+                seen.rights()));
 
     assertThat(codes).contains("margin").doesNotContain("same-host");
   }

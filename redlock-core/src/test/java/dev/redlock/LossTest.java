@@ -60,28 +60,26 @@ class LossTest {
       a.lock("other" + i)
           .acquire(PATIENCE)
           .whenLost()
-          .thenRun(
-              () -> {
-                untold.countDown();
-                LockSupport.parkNanos(Duration.ofMillis(8).toNanos());
-              });
+          .thenRun(() -> {
+            untold.countDown();
+            LockSupport.parkNanos(Duration.ofMillis(8).toNanos());
+          });
     }
     AtomicLong untoldAtInterrupt = new AtomicLong();
 
     Throwable thrown =
-        catchThrowable(
-            () ->
-                a.lock("last")
-                    .withLock(
-                        PATIENCE,
-                        lease -> {
-                          // Closing loses the leases in the order of their grants.
-                          new Thread(a::close).start();
-                          while (!Thread.currentThread().isInterrupted()) {
-                            LockSupport.park();
-                          }
-                          untoldAtInterrupt.set(untold.getCount());
-                        }));
+        catchThrowable(() ->
+            a.lock("last")
+                .withLock(
+                    PATIENCE,
+                    lease -> {
+                      // Closing loses the leases in the order of their grants.
+                      new Thread(a::close).start();
+                      while (!Thread.currentThread().isInterrupted()) {
+                        LockSupport.park();
+                      }
+                      untoldAtInterrupt.set(untold.getCount());
+                    }));
 
     assertThat(thrown).isInstanceOf(LeaseLostException.class);
     assertThat(untoldAtInterrupt).hasValueGreaterThan(others / 4);
@@ -180,17 +178,16 @@ class LossTest {
     IOException failure = new IOException("the disk is full");
 
     Throwable thrown =
-        catchThrowable(
-            () ->
-                a.lock("job")
-                    .withLock(
-                        PATIENCE,
-                        lease -> {
-                          links.cut();
-                          assertThatThrownBy(() -> Thread.sleep(PATIENCE.toMillis()))
-                              .isInstanceOf(InterruptedException.class);
-                          throw failure;
-                        }));
+        catchThrowable(() ->
+            a.lock("job")
+                .withLock(
+                    PATIENCE,
+                    lease -> {
+                      links.cut();
+                      assertThatThrownBy(() -> Thread.sleep(PATIENCE.toMillis()))
+                          .isInstanceOf(InterruptedException.class);
+                      throw failure;
+                    }));
 
     assertThat(thrown).isSameAs(failure);
     assertThat(thrown.getSuppressed()).singleElement().isInstanceOf(LeaseLostException.class);

@@ -53,11 +53,10 @@ class MutexTest {
       List<FutureTask<Optional<Lease>>> attempts = new ArrayList<>();
       for (Redlock client : clients) {
         attempts.add(
-            new FutureTask<>(
-                () -> {
-                  together.await();
-                  return client.lock(name).tryAcquire();
-                }));
+            new FutureTask<>(() -> {
+              together.await();
+              return client.lock(name).tryAcquire();
+            }));
       }
       attempts.forEach(attempt -> new Thread(attempt).start());
 

@@ -86,11 +86,10 @@ class NonBlockingTest {
     return events.stream()
         .filter(event -> event.getThread() != null && event.getStackTrace() != null)
         .filter(event -> thread.equals(event.getThread().getJavaName()))
-        .filter(
-            event ->
-                event.getStackTrace().getFrames().stream()
-                    .map(frame -> frame.getMethod().getType().getName())
-                    .anyMatch(type -> type.startsWith("dev.redlock.internal")))
+        .filter(event ->
+            event.getStackTrace().getFrames().stream()
+                .map(frame -> frame.getMethod().getType().getName())
+                .anyMatch(type -> type.startsWith("dev.redlock.internal")))
         .toList();
   }
 }

@@ -30,19 +30,17 @@ class OutageLimitTest {
     CompletableFuture<Lease> plain = client.lock("job").acquireAsync(HOUR);
 
     Duration untilFailure =
-        timed(
-            () -> {
-              links.cut(0, 1);
-              assertThatThrownBy(() -> early.get(15, SECONDS))
-                  .hasCauseInstanceOf(QuorumUnavailableException.class)
-                  .hasMessageContaining("no quorum has been reachable for 1 s");
-            });
+        timed(() -> {
+          links.cut(0, 1);
+          assertThatThrownBy(() -> early.get(15, SECONDS))
+              .hasCauseInstanceOf(QuorumUnavailableException.class)
+              .hasMessageContaining("no quorum has been reachable for 1 s");
+        });
     assertThat(untilFailure).isGreaterThanOrEqualTo(limit);
     assertThat(
-            timed(
-                () ->
-                    assertThatThrownBy(impatient::acquire)
-                        .isInstanceOf(QuorumUnavailableException.class)))
+            timed(() ->
+                assertThatThrownBy(impatient::acquire)
+                    .isInstanceOf(QuorumUnavailableException.class)))
         .isLessThan(limit);
 
     links.heal();

@@ -141,10 +141,9 @@ class OutageTest {
 
     deployment.nodes().forEach(RedisNode::freeze);
     Duration onFrozenNodes =
-        timed(
-            () ->
-                assertThatThrownBy(() -> lock.tryAcquire(wait))
-                    .isInstanceOf(QuorumUnavailableException.class));
+        timed(() ->
+            assertThatThrownBy(() -> lock.tryAcquire(wait))
+                .isInstanceOf(QuorumUnavailableException.class));
     assertThat(onFrozenNodes).isBetween(wait, latest);
   }
 }

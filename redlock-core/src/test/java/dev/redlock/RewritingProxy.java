@@ -15,15 +15,14 @@ final class RewritingProxy implements AutoCloseable {
 
   /** {@code rewrite} must keep the length of what it is given. */
   RewritingProxy(RedisNode server, UnaryOperator<String> rewrite) throws IOException {
-    inBackground(
-        () -> {
-          while (true) {
-            Socket client = listener.accept();
-            Socket upstream = new Socket(InetAddress.getLoopbackAddress(), server.port());
-            inBackground(() -> copy(client, upstream, UnaryOperator.identity()));
-            inBackground(() -> copy(upstream, client, rewrite));
-          }
-        });
+    inBackground(() -> {
+      while (true) {
+        Socket client = listener.accept();
+        Socket upstream = new Socket(InetAddress.getLoopbackAddress(), server.port());
+        inBackground(() -> copy(client, upstream, UnaryOperator.identity()));
+        inBackground(() -> copy(upstream, client, rewrite));
+      }
+    });
   }
 
   String uri() {
@@ -53,14 +52,13 @@ final class RewritingProxy implements AutoCloseable {
 
   private static void inBackground(SocketWork work) {
     Thread thread =
-        new Thread(
-            () -> {
-              try {
-                work.run();
-              } catch (IOException ignored) {
-                // One side has closed.
-              }
-            });
+        new Thread(() -> {
+          try {
+            work.run();
+          } catch (IOException ignored) {
+            // One side has closed.
+          }
+        });
     thread.setDaemon(true);
     thread.start();
   }

@@ -113,11 +113,10 @@ class SentinelTest {
     assertKeptOut(lease, client.fairLock("job"), Duration.ofSeconds(3));
     assertThat(changes.dropouts()).isEmpty();
     await()
-        .untilAsserted(
-            () ->
-                assertThat(client.diagnose().findings())
-                    .extracting(Finding::code)
-                    .contains("sentinel-down"));
+        .untilAsserted(() ->
+            assertThat(client.diagnose().findings())
+                .extracting(Finding::code)
+                .contains("sentinel-down"));
 
     sentinels.get(1).kill();
     assertThat(lossOf(lease)).isEqualTo(LossReason.QUORUM_UNAVAILABLE);

@@ -122,13 +122,12 @@ class StartupTest {
         .hasMessageContaining(cure);
     try (RedlockAdmin admin = Deployment.builder(uris).buildAdmin()) {
       Deployment.await()
-          .untilAsserted(
-              () ->
-                  assertThat(admin.diagnose().findings())
-                      .filteredOn(finding -> finding.severity() == Diagnosis.Severity.UNSAFE)
-                      .filteredOn(finding -> finding.code().equals(code))
-                      .extracting(Finding::cure)
-                      .anyMatch(text -> text.contains(cure)));
+          .untilAsserted(() ->
+              assertThat(admin.diagnose().findings())
+                  .filteredOn(finding -> finding.severity() == Diagnosis.Severity.UNSAFE)
+                  .filteredOn(finding -> finding.code().equals(code))
+                  .extracting(Finding::cure)
+                  .anyMatch(text -> text.contains(cure)));
     }
   }
 }

@@ -126,12 +126,9 @@ class TlsTest {
           .isThrownBy(() -> deployment.build(deployment.builder().trustedCertificates(file)))
           .withMessageContaining(file.toString());
       assertThatIllegalArgumentException()
-          .isThrownBy(
-              () ->
-                  deployment.build(
-                      deployment
-                          .builder()
-                          .clientCertificate(certificates.clientCertificate(), file)))
+          .isThrownBy(() ->
+              deployment.build(
+                  deployment.builder().clientCertificate(certificates.clientCertificate(), file)))
           .withMessageContaining(file.toString());
     }
   }

@@ -29,15 +29,8 @@ final class Ensemble implements AutoCloseable {
     Ensemble ensemble = new Ensemble();
     String servers =
         IntStream.range(0, SIZE)
-            .mapToObj(
-                i ->
-                    "server."
-                        + (i + 1)
-                        + "="
-                        + ensemble.newAddress()
-                        + ":"
-                        + ensemble.newPort()
-                        + "\n")
+            .mapToObj(i ->
+                "server." + (i + 1) + "=" + ensemble.newAddress() + ":" + ensemble.newPort() + "\n")
             .collect(Collectors.joining());
     for (int i = 1; i <= SIZE; i++) {
       Path data = Files.createDirectory(ensemble.folder.path().resolve("server" + i));

@@ -92,13 +92,12 @@ final class Markdown {
         results.cells().stream().map(cell -> cell.subject).distinct().sorted().toList();
     List<List<String>> rows = new ArrayList<>();
     Results.rows(results.cells())
-        .forEach(
-            (workload, cells) -> {
-              List<String> row = new ArrayList<>(Collections.nCopies(subjects.size(), ""));
-              cells.forEach(cell -> row.set(subjects.indexOf(cell.subject), figure.apply(cell)));
-              row.add(0, workload.title());
-              rows.add(row);
-            });
+        .forEach((workload, cells) -> {
+          List<String> row = new ArrayList<>(Collections.nCopies(subjects.size(), ""));
+          cells.forEach(cell -> row.set(subjects.indexOf(cell.subject), figure.apply(cell)));
+          row.add(0, workload.title());
+          rows.add(row);
+        });
     table(
         out,
         title,
@@ -115,9 +114,8 @@ final class Markdown {
     lines.add(0, header);
     int[] widths =
         IntStream.range(0, header.size())
-            .map(
-                column ->
-                    lines.stream().mapToInt(line -> line.get(column).length()).max().orElseThrow())
+            .map(column ->
+                lines.stream().mapToInt(line -> line.get(column).length()).max().orElseThrow())
             .toArray();
     lines.add(1, IntStream.of(widths).mapToObj("-"::repeat).toList());
     out.append("\n### ").append(title).append("\n\n");

@@ -103,11 +103,10 @@ final class Options {
   List<Cell> cells() {
     return suiteWorkloads().stream()
         .filter(workload -> chosen(workloads, workload.id()))
-        .flatMap(
-            workload ->
-                workload.subjects().stream()
-                    .filter(subject -> chosen(subjects, subject.id()))
-                    .map(subject -> new Cell(workload, subject)))
+        .flatMap(workload ->
+            workload.subjects().stream()
+                .filter(subject -> chosen(subjects, subject.id()))
+                .map(subject -> new Cell(workload, subject)))
         .toList();
   }
 
@@ -155,9 +154,8 @@ final class Options {
   private static boolean chosen(List<String> choices, String id) {
     return choices.isEmpty()
         || choices.stream()
-            .anyMatch(
-                choice ->
-                    ("/" + id + "/").contains("/" + choice.strip().toLowerCase(Locale.ROOT) + "/"));
+            .anyMatch(choice ->
+                ("/" + id + "/").contains("/" + choice.strip().toLowerCase(Locale.ROOT) + "/"));
   }
 
   private static Duration duration(double seconds) {

@@ -61,12 +61,11 @@ final class ProbeTasks {
       while (System.nanoTime() - start < request.length().toNanos()) {
         Lease lease = held.acquire(WAIT);
         Future<Long> grantedAt =
-            other.submit(
-                () -> {
-                  try (Lease unused = wanted.acquire(WAIT)) {
-                    return System.nanoTime();
-                  }
-                });
+            other.submit(() -> {
+              try (Lease unused = wanted.acquire(WAIT)) {
+                return System.nanoTime();
+              }
+            });
         // Long enough for the waiter to have been refused and to have gone to sleep.
         Thread.sleep(PAUSE_MILLIS);
         long releasedAt = System.nanoTime();

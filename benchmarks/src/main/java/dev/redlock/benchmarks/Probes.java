@@ -65,17 +65,15 @@ final class Probes {
       holder.ask(request);
       List<CompletableFuture<Long>> grants =
           names.stream()
-              .map(
-                  name ->
-                      waiter
-                          .lock(name)
-                          .acquireAsync(Duration.ofMinutes(1))
-                          .thenApply(
-                              lease -> {
-                                long grantedAt = System.nanoTime();
-                                lease.close();
-                                return grantedAt;
-                              }))
+              .map(name ->
+                  waiter
+                      .lock(name)
+                      .acquireAsync(Duration.ofMinutes(1))
+                      .thenApply(lease -> {
+                        long grantedAt = System.nanoTime();
+                        lease.close();
+                        return grantedAt;
+                      }))
               .toList();
       holder.child().kill();
       long[] ends = names.stream().mapToLong(this::endOfLease).toArray();
@@ -98,10 +96,9 @@ final class Probes {
     int count = endpoints.uris().size();
     return servers.plain().all().stream()
         .limit(count)
-        .mapToLong(
-            node ->
-                System.nanoTime()
-                    + TimeUnit.MILLISECONDS.toNanos(node.callForLong("PTTL", "lock:" + name)))
+        .mapToLong(node ->
+            System.nanoTime()
+                + TimeUnit.MILLISECONDS.toNanos(node.callForLong("PTTL", "lock:" + name)))
         .sorted()
         .toArray()[count / 2];
   }

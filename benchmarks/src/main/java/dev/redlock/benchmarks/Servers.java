@@ -40,14 +40,13 @@ final class Servers implements AutoCloseable {
     workloads.stream()
         .map(Workload::network)
         .forEach(network -> counts.merge(network.flavour(), network.nodes(), Math::max));
-    counts.forEach(
-        (flavour, count) -> {
-          uris.put(flavour, start(flavour, RedisNodes.builder(count)));
-          try (RedlockAdmin admin =
-              new Endpoints(uris(flavour), authority(flavour), "").builder().buildAdmin()) {
-            admin.skipRestartWait();
-          }
-        });
+    counts.forEach((flavour, count) -> {
+      uris.put(flavour, start(flavour, RedisNodes.builder(count)));
+      try (RedlockAdmin admin =
+          new Endpoints(uris(flavour), authority(flavour), "").builder().buildAdmin()) {
+        admin.skipRestartWait();
+      }
+    });
   }
 
   private List<String> start(Flavour flavour, RedisNodes.Builder builder) {

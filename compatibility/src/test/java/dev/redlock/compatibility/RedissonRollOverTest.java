@@ -120,12 +120,11 @@ class RedissonRollOverTest {
     for (int i = 0; i < 8; i++) {
       Release release = i % 2 == 0 ? one : other;
       instances.add(
-          Executors.callable(
-              () -> {
-                for (int entry = 0; entry < 50; entry++) {
-                  holding(release, work);
-                }
-              }));
+          Executors.callable(() -> {
+            for (int entry = 0; entry < 50; entry++) {
+              holding(release, work);
+            }
+          }));
     }
     ExecutorService threads = Executors.newFixedThreadPool(instances.size());
     try {

@@ -60,11 +60,10 @@ class RedissonSideBySideTest {
     redisson = WithRedisson.connect(nodes.node(0).uri());
     otherRedisson = WithRedisson.connect(nodes.node(0).uri());
     await()
-        .until(
-            () ->
-                Stream.of(redlock, otherRedlock)
-                    .flatMap(client -> client.redlock().nodes().stream())
-                    .allMatch(node -> node.state() == NodeStatus.State.VOTING));
+        .until(() ->
+            Stream.of(redlock, otherRedlock)
+                .flatMap(client -> client.redlock().nodes().stream())
+                .allMatch(node -> node.state() == NodeStatus.State.VOTING));
   }
 
   @AfterAll
@@ -75,197 +74,184 @@ class RedissonSideBySideTest {
 
   @Test
   void aLockIsReentrantAndBelongsToItsThread() throws Exception {
-    onBoth(
-        (a, b) -> {
-          a.lock(name).lock();
-          assertThat(a.lock(name).tryLock()).isTrue();
-          assertThat(threads.submit(() -> isFree(a.lock(name))).get()).isFalse();
-          assertThat(threads.submit(() -> a.isHeldByCurrentThread(name)).get()).isFalse();
-          assertThatThrownBy(threads.submit(a.lock(name)::unlock)::get)
-              .hasCauseInstanceOf(IllegalMonitorStateException.class);
+    onBoth((a, b) -> {
+      a.lock(name).lock();
+      assertThat(a.lock(name).tryLock()).isTrue();
+      assertThat(threads.submit(() -> isFree(a.lock(name))).get()).isFalse();
+      assertThat(threads.submit(() -> a.isHeldByCurrentThread(name)).get()).isFalse();
+      assertThatThrownBy(threads.submit(a.lock(name)::unlock)::get)
+          .hasCauseInstanceOf(IllegalMonitorStateException.class);
 
-          a.lock(name).unlock();
-          assertThat(a.isHeldByCurrentThread(name)).isTrue();
-          assertThat(b.lock(name).tryLock(50, MILLISECONDS)).isFalse();
-          a.lock(name).unlock();
-          assertThat(a.isHeldByCurrentThread(name)).isFalse();
-          assertThat(isFree(b.lock(name))).isTrue();
-        });
+      a.lock(name).unlock();
+      assertThat(a.isHeldByCurrentThread(name)).isTrue();
+      assertThat(b.lock(name).tryLock(50, MILLISECONDS)).isFalse();
+      a.lock(name).unlock();
+      assertThat(a.isHeldByCurrentThread(name)).isFalse();
+      assertThat(isFree(b.lock(name))).isTrue();
+    });
   }
 
   @Test
   void aLockWithoutATermIsRenewedUntilItsClientIsGone() throws Exception {
-    onBoth(
-        (a, b) -> {
-          try (LockLibrary leaving = anotherLike(a)) {
-            leaving.lock(name).lock();
-            assertStaysLocked(b, LEASE.plusMillis(500));
-            assertThat(b.timeToLive(name)).isPositive().isLessThanOrEqualTo(LEASE);
-          }
-          await().until(() -> isFree(b.lock(name)));
-        });
+    onBoth((a, b) -> {
+      try (LockLibrary leaving = anotherLike(a)) {
+        leaving.lock(name).lock();
+        assertStaysLocked(b, LEASE.plusMillis(500));
+        assertThat(b.timeToLive(name)).isPositive().isLessThanOrEqualTo(LEASE);
+      }
+      await().until(() -> isFree(b.lock(name)));
+    });
   }
 
   @Test
   void aLockWithATermOutlivesItsClient() throws Exception {
-    onBoth(
-        (a, b) -> {
-          try (LockLibrary leaving = anotherLike(a)) {
-            assertThat(leaving.tryLock(name, WAIT, MINUTE)).isTrue();
-          }
-          assertStaysLocked(b, LEASE.plusMillis(500));
-          assertThat(b.tryLock(name, Duration.ofMillis(50), MINUTE)).isFalse();
-          assertThat(b.timeToLive(name)).isBetween(Duration.ofSeconds(30), MINUTE);
-        });
+    onBoth((a, b) -> {
+      try (LockLibrary leaving = anotherLike(a)) {
+        assertThat(leaving.tryLock(name, WAIT, MINUTE)).isTrue();
+      }
+      assertStaysLocked(b, LEASE.plusMillis(500));
+      assertThat(b.tryLock(name, Duration.ofMillis(50), MINUTE)).isFalse();
+      assertThat(b.timeToLive(name)).isBetween(Duration.ofSeconds(30), MINUTE);
+    });
   }
 
   @Test
   void aTermEndsByItselfAndItsThreadCanLockAgainWithoutAnUnlock() throws Exception {
-    onBoth(
-        (a, b) -> {
-          a.lock(name, Duration.ofSeconds(1));
-          await().until(() -> isFree(b.lock(name)));
+    onBoth((a, b) -> {
+      a.lock(name, Duration.ofSeconds(1));
+      await().until(() -> isFree(b.lock(name)));
 
-          assertThat(a.tryLock(name, WAIT, MINUTE)).isTrue();
-          assertThat(b.isLocked(name)).isTrue();
-          a.lock(name).unlock();
-          assertThat(isFree(b.lock(name))).isTrue();
-        });
+      assertThat(a.tryLock(name, WAIT, MINUTE)).isTrue();
+      assertThat(b.isLocked(name)).isTrue();
+      a.lock(name).unlock();
+      assertThat(isFree(b.lock(name))).isTrue();
+    });
   }
 
   @Test
   void reentryStartsTheTermAnewAndTheLastUnlockEndsIt() throws Exception {
-    onBoth(
-        (a, b) -> {
-          a.lock(name, Duration.ofSeconds(20));
-          assertThat(a.tryLock(name, Duration.ZERO, MINUTE)).isTrue();
-          assertThat(b.timeToLive(name)).isGreaterThan(Duration.ofSeconds(30));
+    onBoth((a, b) -> {
+      a.lock(name, Duration.ofSeconds(20));
+      assertThat(a.tryLock(name, Duration.ZERO, MINUTE)).isTrue();
+      assertThat(b.timeToLive(name)).isGreaterThan(Duration.ofSeconds(30));
 
-          a.lock(name).unlock();
-          assertThat(b.isLocked(name)).isTrue();
-          a.lock(name).unlock();
-          assertThat(b.isLocked(name)).isFalse();
-        });
+      a.lock(name).unlock();
+      assertThat(b.isLocked(name)).isTrue();
+      a.lock(name).unlock();
+      assertThat(b.isLocked(name)).isFalse();
+    });
   }
 
   @Test
   void reentryWithoutATermReplacesTheTermOnlyInRedisson() throws Exception {
-    onBoth(
-        (a, b) -> {
-          a.lock(name, MINUTE);
-          a.lock(name).lock();
-          assertThat(b.timeToLive(name).compareTo(LEASE) <= 0).isEqualTo(a instanceof WithRedisson);
-          a.lock(name).unlock();
-          a.lock(name).unlock();
-        });
+    onBoth((a, b) -> {
+      a.lock(name, MINUTE);
+      a.lock(name).lock();
+      assertThat(b.timeToLive(name).compareTo(LEASE) <= 0).isEqualTo(a instanceof WithRedisson);
+      a.lock(name).unlock();
+      a.lock(name).unlock();
+    });
   }
 
   @Test
   void anAsynchronousLockIsUnlockedFromAnyThread() throws Exception {
-    onBoth(
-        (a, b) -> {
-          var unlock = a.lockAsync(name).toCompletableFuture().get();
-          var next = b.lockAsync(name).toCompletableFuture();
-          assertThat(isFree(b.lock(name))).isFalse();
-          assertThat(next).isNotDone();
+    onBoth((a, b) -> {
+      var unlock = a.lockAsync(name).toCompletableFuture().get();
+      var next = b.lockAsync(name).toCompletableFuture();
+      assertThat(isFree(b.lock(name))).isFalse();
+      assertThat(next).isNotDone();
 
-          threads.submit(unlock::get).get().toCompletableFuture().get();
-          next.get().get().toCompletableFuture().get();
-          assertThat(a.isLocked(name)).isFalse();
-        });
+      threads.submit(unlock::get).get().toCompletableFuture().get();
+      next.get().get().toCompletableFuture().get();
+      assertThat(a.isLocked(name)).isFalse();
+    });
   }
 
   @Test
   void tokensRiseFromHolderToHolder() throws Exception {
-    onBoth(
-        (a, b) -> {
-          List<Long> tokens = new ArrayList<>();
-          for (LockLibrary holder : List.of(a, b, a, b)) {
-            tokens.add(holder.lockAndGetToken(name));
-            holder.lock(name).unlock();
-          }
-          assertThat(tokens).isSorted().doesNotHaveDuplicates();
-          assertThat(tokens.get(0) > Integer.MAX_VALUE).isEqualTo(a instanceof WithRedlock);
-        });
+    onBoth((a, b) -> {
+      List<Long> tokens = new ArrayList<>();
+      for (LockLibrary holder : List.of(a, b, a, b)) {
+        tokens.add(holder.lockAndGetToken(name));
+        holder.lock(name).unlock();
+      }
+      assertThat(tokens).isSorted().doesNotHaveDuplicates();
+      assertThat(tokens.get(0) > Integer.MAX_VALUE).isEqualTo(a instanceof WithRedlock);
+    });
   }
 
   @Test
   void aFairLockServesInTheOrderOfArrival() throws Exception {
-    onBoth(
-        (a, b) -> {
-          List<Integer> served = new CopyOnWriteArrayList<>();
-          try (LockLibrary c = anotherLike(a)) {
-            a.fairLock(name).lock();
-            List<LockLibrary> waiters = List.of(b, c, a);
-            for (int i = 0; i < waiters.size(); i++) {
-              int place = i + 1;
-              Lock lock = waiters.get(i).fairLock(name);
-              threads.execute(
-                  () -> {
-                    lock.lock();
-                    try {
-                      served.add(place);
-                    } finally {
-                      lock.unlock();
-                    }
-                  });
-              await().until(() -> fairWaiters(a) == place);
+    onBoth((a, b) -> {
+      List<Integer> served = new CopyOnWriteArrayList<>();
+      try (LockLibrary c = anotherLike(a)) {
+        a.fairLock(name).lock();
+        List<LockLibrary> waiters = List.of(b, c, a);
+        for (int i = 0; i < waiters.size(); i++) {
+          int place = i + 1;
+          Lock lock = waiters.get(i).fairLock(name);
+          threads.execute(() -> {
+            lock.lock();
+            try {
+              served.add(place);
+            } finally {
+              lock.unlock();
             }
-            a.fairLock(name).unlock();
-            await().untilAsserted(() -> assertThat(served).containsExactly(1, 2, 3));
-          }
-        });
+          });
+          await().until(() -> fairWaiters(a) == place);
+        }
+        a.fairLock(name).unlock();
+        await().untilAsserted(() -> assertThat(served).containsExactly(1, 2, 3));
+      }
+    });
   }
 
   @Test
   void readersShareAndAWriterMayAlsoRead() throws Exception {
-    onBoth(
-        (a, b) -> {
-          a.readWriteLock(name).readLock().lock();
-          assertThat(isFree(b.readWriteLock(name).readLock())).isTrue();
-          assertThat(isFree(b.readWriteLock(name).writeLock())).isFalse();
-          a.readWriteLock(name).readLock().unlock();
+    onBoth((a, b) -> {
+      a.readWriteLock(name).readLock().lock();
+      assertThat(isFree(b.readWriteLock(name).readLock())).isTrue();
+      assertThat(isFree(b.readWriteLock(name).writeLock())).isFalse();
+      a.readWriteLock(name).readLock().unlock();
 
-          a.readWriteLock(name).writeLock().lock();
-          assertThat(isFree(b.readWriteLock(name).readLock())).isFalse();
-          assertThat(isFree(a.readWriteLock(name).readLock())).isTrue();
-          a.readWriteLock(name).writeLock().unlock();
-        });
+      a.readWriteLock(name).writeLock().lock();
+      assertThat(isFree(b.readWriteLock(name).readLock())).isFalse();
+      assertThat(isFree(a.readWriteLock(name).readLock())).isTrue();
+      a.readWriteLock(name).writeLock().unlock();
+    });
   }
 
   @Test
   void aMultiLockTakesAllNamesOrNone() throws Exception {
-    onBoth(
-        (a, b) -> {
-          String second = name + ":2";
-          b.lock(second).lock();
-          assertThat(a.multiLock(name, second).tryLock()).isFalse();
-          await().until(() -> isFree(b.lock(name)));
-          b.lock(second).unlock();
+    onBoth((a, b) -> {
+      String second = name + ":2";
+      b.lock(second).lock();
+      assertThat(a.multiLock(name, second).tryLock()).isFalse();
+      await().until(() -> isFree(b.lock(name)));
+      b.lock(second).unlock();
 
-          a.multiLock(name, second).lock();
-          assertThat(List.of(name, second)).noneMatch(each -> isFree(b.lock(each)));
-          a.multiLock(name, second).unlock();
-          assertThat(List.of(name, second)).allMatch(each -> isFree(b.lock(each)));
-        });
+      a.multiLock(name, second).lock();
+      assertThat(List.of(name, second)).noneMatch(each -> isFree(b.lock(each)));
+      a.multiLock(name, second).unlock();
+      assertThat(List.of(name, second)).allMatch(each -> isFree(b.lock(each)));
+    });
   }
 
   @Test
   void aSemaphoreAdmitsItsPermitsAndAnyClientReturnsOneByItsId() throws Exception {
-    onBoth(
-        (a, b) -> {
-          Runnable release = a.tryPermit(name, 2).orElseThrow();
-          String id = a.tryPermit(name, 2, MINUTE).orElseThrow();
-          assertThat(b.tryPermit(name, 2)).isEmpty();
+    onBoth((a, b) -> {
+      Runnable release = a.tryPermit(name, 2).orElseThrow();
+      String id = a.tryPermit(name, 2, MINUTE).orElseThrow();
+      assertThat(b.tryPermit(name, 2)).isEmpty();
 
-          release.run();
-          assertThat(b.tryPermit(name, 2, MINUTE)).isPresent();
-          assertThat(b.tryPermit(name, 2)).isEmpty();
+      release.run();
+      assertThat(b.tryPermit(name, 2, MINUTE)).isPresent();
+      assertThat(b.tryPermit(name, 2)).isEmpty();
 
-          assertThat(b.releasePermit(name, id)).isTrue();
-          await().until(() -> b.tryPermit(name, 2, Duration.ofMillis(500)).isPresent());
-          await().until(() -> a.tryPermit(name, 2, MINUTE).isPresent());
-        });
+      assertThat(b.releasePermit(name, id)).isTrue();
+      await().until(() -> b.tryPermit(name, 2, Duration.ofMillis(500)).isPresent());
+      await().until(() -> a.tryPermit(name, 2, MINUTE).isPresent());
+    });
   }
 
   @Test
@@ -293,35 +279,33 @@ class RedissonSideBySideTest {
 
   @Test
   void aLockThatWasTakenAwayFreesAndTheUsualFinallyBlockLeavesItsThreadUsable() throws Exception {
-    onBoth(
-        (a, b) -> {
-          a.lock(name).lock();
-          b.forceUnlock(name);
-          assertThat(b.lock(name).tryLock(WAIT.toSeconds(), SECONDS)).isTrue();
+    onBoth((a, b) -> {
+      a.lock(name).lock();
+      b.forceUnlock(name);
+      assertThat(b.lock(name).tryLock(WAIT.toSeconds(), SECONDS)).isTrue();
 
-          // Here the two differ: Redisson's finally block hides the loss.
-          assertThat(a.isHeldByCurrentThread(name)).isEqualTo(a instanceof WithRedlock);
-          assertThatThrownBy(a.lock(name)::unlock).isInstanceOf(lateUnlockIn(a));
+      // Here the two differ: Redisson's finally block hides the loss.
+      assertThat(a.isHeldByCurrentThread(name)).isEqualTo(a instanceof WithRedlock);
+      assertThatThrownBy(a.lock(name)::unlock).isInstanceOf(lateUnlockIn(a));
 
-          assertThat(a.isHeldByCurrentThread(name)).isFalse();
-          assertThat(isFree(a.lock(name))).isFalse();
-          b.lock(name).unlock();
-          assertThat(isFree(a.lock(name))).isTrue();
-        });
+      assertThat(a.isHeldByCurrentThread(name)).isFalse();
+      assertThat(isFree(a.lock(name))).isFalse();
+      b.lock(name).unlock();
+      assertThat(isFree(a.lock(name))).isTrue();
+    });
   }
 
   @Test
   void anUnlockAfterTheTermThrowsAndLeavesTheNextHolderAlone() throws Exception {
-    onBoth(
-        (a, b) -> {
-          a.lock(name, Duration.ofSeconds(1));
-          b.lock(name).lock();
+    onBoth((a, b) -> {
+      a.lock(name, Duration.ofSeconds(1));
+      b.lock(name).lock();
 
-          assertThat(a.isHeldByCurrentThread(name)).isEqualTo(a instanceof WithRedlock);
-          assertThatThrownBy(a.lock(name)::unlock).isInstanceOf(lateUnlockIn(a));
-          assertThat(a.isLocked(name)).isTrue();
-          b.lock(name).unlock();
-        });
+      assertThat(a.isHeldByCurrentThread(name)).isEqualTo(a instanceof WithRedlock);
+      assertThatThrownBy(a.lock(name)::unlock).isInstanceOf(lateUnlockIn(a));
+      assertThat(a.isLocked(name)).isTrue();
+      b.lock(name).unlock();
+    });
   }
 
   @Test
@@ -338,15 +322,14 @@ class RedissonSideBySideTest {
 
   @Test
   void aDowngradeFromWriteToReadAdmitsOtherReadersOnlyInRedisson() throws Exception {
-    onBoth(
-        (a, b) -> {
-          a.readWriteLock(name).writeLock().lock();
-          a.readWriteLock(name).readLock().lock();
-          a.readWriteLock(name).writeLock().unlock();
+    onBoth((a, b) -> {
+      a.readWriteLock(name).writeLock().lock();
+      a.readWriteLock(name).readLock().lock();
+      a.readWriteLock(name).writeLock().unlock();
 
-          assertThat(isFree(b.readWriteLock(name).readLock())).isEqualTo(a instanceof WithRedisson);
-          a.readWriteLock(name).readLock().unlock();
-        });
+      assertThat(isFree(b.readWriteLock(name).readLock())).isEqualTo(a instanceof WithRedisson);
+      a.readWriteLock(name).readLock().unlock();
+    });
   }
 
   /** The two libraries use different keys, so they can run at the same time. */

@@ -45,24 +45,23 @@ class ShedLockOnBoot4Test {
     try (Links links = Fixture.NODES.newLinks()) {
       Fixture.application(Scheduling.class, Tasks.class)
           .withPropertyValues(Fixture.properties(links.uris()))
-          .run(
-              context -> {
-                Redlock client = awaitVoting(context.getBean(Redlock.class));
-                Runnable task =
-                    () -> {
-                      links.cut(0, 1, 2);
-                      await()
-                          .during(LEASE.multipliedBy(2))
-                          .until(() -> otherInstance.lock(sameTask).isEmpty());
-                      links.heal();
-                      awaitVoting(client);
-                      finished.set(true);
-                    };
-                context.getBean(Tasks.class).run(task);
+          .run(context -> {
+            Redlock client = awaitVoting(context.getBean(Redlock.class));
+            Runnable task =
+                () -> {
+                  links.cut(0, 1, 2);
+                  await()
+                      .during(LEASE.multipliedBy(2))
+                      .until(() -> otherInstance.lock(sameTask).isEmpty());
+                  links.heal();
+                  awaitVoting(client);
+                  finished.set(true);
+                };
+            context.getBean(Tasks.class).run(task);
 
-                assertThat(finished).isTrue();
-                await().until(() -> !Fixture.isHeld(NAME));
-              });
+            assertThat(finished).isTrue();
+            await().until(() -> !Fixture.isHeld(NAME));
+          });
     }
   }
 }

@@ -36,18 +36,17 @@ class Spring7RetryTest {
   void retriesRunInsideTheLockAndOutsideTheTransaction() {
     Fixture.application(AdviceOrderTest.Database.class, Retries.class, Service.class)
         .withConfiguration(AutoConfigurations.of(RedlockJdbcAutoConfiguration.class))
-        .run(
-            context -> {
-              Service service = context.getBean(Service.class);
-              AdviceOrderTest.assertThreeRunsAndTheFailure(
-                  service::locked, context.getBean(JdbcTemplate.class));
+        .run(context -> {
+          Service service = context.getBean(Service.class);
+          AdviceOrderTest.assertThreeRunsAndTheFailure(
+              service::locked, context.getBean(JdbcTemplate.class));
 
-              AtomicInteger runs = new AtomicInteger();
-              Runnable failing =
-                  () -> {
-                    throw new IllegalStateException("run " + runs.incrementAndGet());
-                  };
-              assertThatThrownBy(() -> service.unlocked(failing)).hasMessage("run 3");
-            });
+          AtomicInteger runs = new AtomicInteger();
+          Runnable failing =
+              () -> {
+                throw new IllegalStateException("run " + runs.incrementAndGet());
+              };
+          assertThatThrownBy(() -> service.unlocked(failing)).hasMessage("run 3");
+        });
   }
 }

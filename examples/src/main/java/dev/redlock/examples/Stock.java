@@ -39,18 +39,17 @@ public final class Stock {
   }
 
   private boolean buy(String sku, String buyer, Lease lease) throws SQLException {
-    return transactions.inTransaction(
-        connection -> {
-          guard.claim(connection, lease);
-          String bought = "SELECT COUNT(*) FROM sale WHERE sku = ? AND buyer = ?";
-          String take = "UPDATE stock SET units = units - 1 WHERE sku = ? AND units >= 1";
-          if (Sandbox.number(connection, bought, sku, buyer) > 0
-              || Sandbox.update(connection, take, sku) == 0) {
-            return false;
-          }
-          Sandbox.update(connection, "INSERT INTO sale VALUES (?, ?)", sku, buyer);
-          return true;
-        });
+    return transactions.inTransaction(connection -> {
+      guard.claim(connection, lease);
+      String bought = "SELECT COUNT(*) FROM sale WHERE sku = ? AND buyer = ?";
+      String take = "UPDATE stock SET units = units - 1 WHERE sku = ? AND units >= 1";
+      if (Sandbox.number(connection, bought, sku, buyer) > 0
+          || Sandbox.update(connection, take, sku) == 0) {
+        return false;
+      }
+      Sandbox.update(connection, "INSERT INTO sale VALUES (?, ?)", sku, buyer);
+      return true;
+    });
   }
 
   /** Runs the demonstration. */

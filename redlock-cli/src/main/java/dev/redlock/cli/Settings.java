@@ -86,10 +86,9 @@ final class Settings {
     String listed =
         (nodes.isEmpty() ? Variables.nodes() : Optional.of(String.join(" ", nodes)))
             .filter(text -> !text.isEmpty())
-            .orElseThrow(
-                () ->
-                    new IllegalArgumentException(
-                        "no nodes. Set REDLOCK_NODES or pass --nodes; `redlock dev` starts five"));
+            .orElseThrow(() ->
+                new IllegalArgumentException(
+                    "no nodes. Set REDLOCK_NODES or pass --nodes; `redlock dev` starts five"));
     if (NodeUris.parse(List.of(listed)).stream().anyMatch(NodeUri::isInMemory)) {
       throw new IllegalArgumentException(
           "a memory: node lives inside one process, so it would keep no other command out."
@@ -131,10 +130,8 @@ final class Settings {
   /** The lease time that {@link #builder()} leads to. */
   Duration leaseTime() {
     return givenLeaseTime()
-        .or(
-            () ->
-                givenMaxLeaseTime()
-                    .filter(max -> max.compareTo(RedlockBuilder.DEFAULT_LEASE_TIME) < 0))
+        .or(() ->
+            givenMaxLeaseTime().filter(max -> max.compareTo(RedlockBuilder.DEFAULT_LEASE_TIME) < 0))
         .orElse(RedlockBuilder.DEFAULT_LEASE_TIME);
   }
 

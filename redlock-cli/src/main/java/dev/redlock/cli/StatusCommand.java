@@ -144,15 +144,14 @@ final class StatusCommand implements Callable<Integer> {
     String mode = holder.mode() == LockMode.EXCLUSIVE ? "" : " (" + Json.word(holder.mode()) + ")";
     return holder
         .details()
-        .map(
-            details ->
-                "%s pid %s%s since %s, token %s"
-                    .formatted(
-                        details.host(),
-                        details.pid(),
-                        mode,
-                        details.since().truncatedTo(ChronoUnit.SECONDS),
-                        details.token()))
+        .map(details ->
+            "%s pid %s%s since %s, token %s"
+                .formatted(
+                    details.host(),
+                    details.pid(),
+                    mode,
+                    details.since().truncatedTo(ChronoUnit.SECONDS),
+                    details.token()))
         .orElse("another kind of client: " + holder.owner());
   }
 

@@ -113,11 +113,10 @@ class OverloadIT {
       runs.forEach(Cli.Run::closeInput);
       Awaitility.await()
           .atMost(Duration.ofMinutes(15))
-          .until(
-              () -> {
-                least.accumulate(availableMegabytes());
-                return runs.stream().noneMatch(run -> run.process().isAlive());
-              });
+          .until(() -> {
+            least.accumulate(availableMegabytes());
+            return runs.stream().noneMatch(run -> run.process().isAlive());
+          });
 
       Cost cost = new Cost((System.nanoTime() - began) / 1_000_000, before - least.get());
       System.out.printf(

@@ -39,9 +39,8 @@ class SignalsIT {
     return run.exits(0)
         .out()
         .lines()
-        .map(
-            line ->
-                Long.parseUnsignedLong(line.substring(line.indexOf('\t') + 1), 16) & ~(3L << 31))
+        .map(line ->
+            Long.parseUnsignedLong(line.substring(line.indexOf('\t') + 1), 16) & ~(3L << 31))
         .toList();
   }
 

@@ -28,12 +28,11 @@ class ClusterContractTest extends ServerContract {
             .startCluster(0);
     stores =
         ClusterSlots.of("lock:").stream()
-            .map(
-                slot ->
-                    new Store(
-                        "slot " + slot + " of " + cluster.members().get(0).address(),
-                        cluster.primaryOf(slot),
-                        ClusterSlots.taggedPrefix("lock:", slot)))
+            .map(slot ->
+                new Store(
+                    "slot " + slot + " of " + cluster.members().get(0).address(),
+                    cluster.primaryOf(slot),
+                    ClusterSlots.taggedPrefix("lock:", slot)))
             .toList();
   }
 

@@ -46,24 +46,23 @@ class EvictionTest {
   @TestFactory
   @Tag("contract")
   Stream<DynamicTest> losingAnyOfALocksKeysFreesNothingAndARenewalRestoresThem() {
-    return Task.forEachKind(
-        kind -> {
-          String name = kind.name();
-          try (Lease lease = kind.of(a, name).acquire(PATIENCE)) {
-            for (int subset = 1; subset < 8; subset++) {
-              delete(name, subset);
-              assertThat(kind.rival(b, name).tryAcquire()).as("without %s", subset).isEmpty();
-              delete(name, subset);
-              assertThat(b.inspect(name).holders())
-                  .extracting(holder -> holder.details().orElseThrow().token())
-                  .containsExactly(lease.token());
-            }
-            assertThat(b.inspectAll()).extracting(LockStatus::name).contains(name);
-            await().until(() -> node.keys().contains("lock:" + name));
-            delete(name, 7);
-          }
-          passThrough(kind.rival(b, name), Duration.ZERO);
-        });
+    return Task.forEachKind(kind -> {
+      String name = kind.name();
+      try (Lease lease = kind.of(a, name).acquire(PATIENCE)) {
+        for (int subset = 1; subset < 8; subset++) {
+          delete(name, subset);
+          assertThat(kind.rival(b, name).tryAcquire()).as("without %s", subset).isEmpty();
+          delete(name, subset);
+          assertThat(b.inspect(name).holders())
+              .extracting(holder -> holder.details().orElseThrow().token())
+              .containsExactly(lease.token());
+        }
+        assertThat(b.inspectAll()).extracting(LockStatus::name).contains(name);
+        await().until(() -> node.keys().contains("lock:" + name));
+        delete(name, 7);
+      }
+      passThrough(kind.rival(b, name), Duration.ZERO);
+    });
   }
 
   @Test
@@ -89,19 +88,18 @@ class EvictionTest {
 
   @TestFactory
   Stream<DynamicTest> aRevocationOutlivesItsKeyAndShortensTheRecord() {
-    return Task.forEachKind(
-        kind -> {
-          String name = kind.name();
-          Lease lease = kind.of(a, name).holdFor(HOUR).acquire(PATIENCE);
-          delete(name, 7);
+    return Task.forEachKind(kind -> {
+      String name = kind.name();
+      Lease lease = kind.of(a, name).holdFor(HOUR).acquire(PATIENCE);
+      delete(name, 7);
 
-          assertThat(b.revoke(name)).hasSize(1);
-          node.call("DEL", (Object) helperKey("", "revoked"));
+      assertThat(b.revoke(name)).hasSize(1);
+      node.call("DEL", (Object) helperKey("", "revoked"));
 
-          assertThat(Task.result(lease.whenLost())).isEqualTo(LossReason.REVOKED);
-          passThrough(b.lock(name), PATIENCE);
-          lease.release();
-        });
+      assertThat(Task.result(lease.whenLost())).isEqualTo(LossReason.REVOKED);
+      passThrough(b.lock(name), PATIENCE);
+      lease.release();
+    });
   }
 
   @ParameterizedTest
@@ -139,20 +137,19 @@ class EvictionTest {
 
   @TestFactory
   Stream<DynamicTest> aLockThatIsOnlyKeptIsShownSo() {
-    return Task.forEachKind(
-        kind -> {
-          String name = kind.name();
-          String handle;
-          try (Lease lease = kind.of(a, name).holdFor(HOUR).acquire(PATIENCE)) {
-            throughout(LEASE.plusMillis(300), () -> assertThat(isKept(name)).isFalse());
-            handle = lease.detach();
-          }
-          await().until(() -> isKept(name));
-          b.release(handle);
+    return Task.forEachKind(kind -> {
+      String name = kind.name();
+      String handle;
+      try (Lease lease = kind.of(a, name).holdFor(HOUR).acquire(PATIENCE)) {
+        throughout(LEASE.plusMillis(300), () -> assertThat(isKept(name)).isFalse());
+        handle = lease.detach();
+      }
+      await().until(() -> isKept(name));
+      b.release(handle);
 
-          kind.of(a, name).holdAtLeast(LEASE.multipliedBy(2)).acquire(PATIENCE).close();
-          assertThat(isKept(name)).isTrue();
-        });
+      kind.of(a, name).holdAtLeast(LEASE.multipliedBy(2)).acquire(PATIENCE).close();
+      assertThat(isKept(name)).isTrue();
+    });
   }
 
   @Test

@@ -63,11 +63,10 @@ class FairnessTest {
         Style style = arrivals.size() % 2 == 0 ? Style.BLOCKING : Style.ASYNC;
         Worker worker = who == '+' ? ahead : behind;
         arrivals.add(
-            arrive(
-                () ->
-                    who == '0'
-                        ? pass(a.fairLock("turn"))
-                        : worker.pass("client", Kind.FAIR, style, "turn")));
+            arrive(() ->
+                who == '0'
+                    ? pass(a.fairLock("turn"))
+                    : worker.pass("client", Kind.FAIR, style, "turn")));
       }
       holder.close();
 

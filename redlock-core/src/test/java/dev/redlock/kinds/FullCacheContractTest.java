@@ -53,9 +53,8 @@ class FullCacheContractTest extends ServerContract {
   protected Map<String, String> expiriesOnceEmpty() {
     await().until(() -> ((List<?>) node.call("KEYS", "lock:*")).size() == 1);
     await()
-        .until(
-            () ->
-                !node.call("HKEYS", (Object) helperKey("", "state")).toString().contains("lock:"));
+        .until(() ->
+            !node.call("HKEYS", (Object) helperKey("", "state")).toString().contains("lock:"));
     return new HashMap<>(Map.of(node.address(), node.info("expired_keys")));
   }
 

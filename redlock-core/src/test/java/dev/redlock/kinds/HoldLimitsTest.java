@@ -56,17 +56,16 @@ class HoldLimitsTest {
   @TestFactory
   @Tag("contract")
   Stream<DynamicTest> holdAtLeastOutlastsAnEarlyRelease() {
-    return forEachCell(
-        cell -> {
-          long began = System.nanoTime();
-          Lease lease = lock(cell).holdAtLeast(cell.limit()).acquire(PATIENCE);
-          assertThat(lease.remaining()).isLessThan(LEASE);
+    return forEachCell(cell -> {
+      long began = System.nanoTime();
+      Lease lease = lock(cell).holdAtLeast(cell.limit()).acquire(PATIENCE);
+      assertThat(lease.remaining()).isLessThan(LEASE);
 
-          assertThat(lease.release()).isTrue();
+      assertThat(lease.release()).isTrue();
 
-          assertThat(lease.isValid()).isFalse();
-          assertFreesAtTheLimit(cell, began);
-        });
+      assertThat(lease.isValid()).isFalse();
+      assertFreesAtTheLimit(cell, began);
+    });
   }
 
   @Test
@@ -86,102 +85,95 @@ class HoldLimitsTest {
 
   @TestFactory
   Stream<DynamicTest> holdAtLeastOutlastsAHolderThatVanishes() {
-    return Task.forEachKind(
-        kind -> {
-          Cell cell = new Cell(kind, LONG);
-          Links links = deployment.nodes().newLinks();
-          DistributedLock lock = kind.of(deployment.client(links), cell.name());
-          long began = System.nanoTime();
-          Lease lease = lock.holdAtLeast(LONG).acquire(PATIENCE);
+    return Task.forEachKind(kind -> {
+      Cell cell = new Cell(kind, LONG);
+      Links links = deployment.nodes().newLinks();
+      DistributedLock lock = kind.of(deployment.client(links), cell.name());
+      long began = System.nanoTime();
+      Lease lease = lock.holdAtLeast(LONG).acquire(PATIENCE);
 
-          links.cut();
+      links.cut();
 
-          Task.result(lease.whenLost());
-          assertFreesAtTheLimit(cell, began);
-        });
+      Task.result(lease.whenLost());
+      assertFreesAtTheLimit(cell, began);
+    });
   }
 
   @TestFactory
   Stream<DynamicTest> aReleaseAfterHoldAtLeastFreesAtOnce() {
-    return Task.forEachKind(
-        kind -> {
-          Lease lease = kind.of(a, kind.name()).holdAtLeast(Duration.ofMillis(50)).acquire();
-          Observe.throughout(Duration.ofMillis(50), () -> assertThat(lease.isValid()).isTrue());
+    return Task.forEachKind(kind -> {
+      Lease lease = kind.of(a, kind.name()).holdAtLeast(Duration.ofMillis(50)).acquire();
+      Observe.throughout(Duration.ofMillis(50), () -> assertThat(lease.isValid()).isTrue());
 
-          lease.close();
+      lease.close();
 
-          passThrough(kind.rival(b, kind.name()), Duration.ZERO);
-        });
+      passThrough(kind.rival(b, kind.name()), Duration.ZERO);
+    });
   }
 
   @TestFactory
   Stream<DynamicTest> aJobUnderHoldAtLeastRunsOnceUntilItIsRevoked() {
-    return Task.forEachKind(
-        kind -> {
-          DistributedLock job = kind.of(a, kind.name()).holdAtLeast(Duration.ofDays(36_500));
-          assertThat(job.tryWithLock(Lease::token)).isPresent();
+    return Task.forEachKind(kind -> {
+      DistributedLock job = kind.of(a, kind.name()).holdAtLeast(Duration.ofDays(36_500));
+      assertThat(job.tryWithLock(Lease::token)).isPresent();
 
-          assertThat(kind.rival(a, kind.name()).tryAcquire(SHORT)).isEmpty();
-          assertThat(b.inspect(kind.name()).holders().get(0).timeLeft().orElseThrow())
-              .isBetween(Duration.ofDays(36_499), Duration.ofDays(36_501));
+      assertThat(kind.rival(a, kind.name()).tryAcquire(SHORT)).isEmpty();
+      assertThat(b.inspect(kind.name()).holders().get(0).timeLeft().orElseThrow())
+          .isBetween(Duration.ofDays(36_499), Duration.ofDays(36_501));
 
-          b.revoke(kind.name());
-          b.revoke(kind.name() + "/other");
-          passThrough(kind.rival(b, kind.name()), PATIENCE);
-        });
+      b.revoke(kind.name());
+      b.revoke(kind.name() + "/other");
+      passThrough(kind.rival(b, kind.name()), PATIENCE);
+    });
   }
 
   @TestFactory
   Stream<DynamicTest> holdAtMostEndsTheLeaseAndFreesTheLock() {
-    return forEachCell(
-        cell -> {
-          long began = System.nanoTime();
-          Lease lease = lock(cell).holdAtMost(cell.limit()).acquire(PATIENCE);
+    return forEachCell(cell -> {
+      long began = System.nanoTime();
+      Lease lease = lock(cell).holdAtMost(cell.limit()).acquire(PATIENCE);
 
-          assertEndsAtTheLimit(cell, lease, began);
-        });
+      assertEndsAtTheLimit(cell, lease, began);
+    });
   }
 
   @TestFactory
   Stream<DynamicTest> aLowerLimitReplacesALongHoldAtLeast() {
-    return forEachCell(
-        cell -> {
-          Lease lease = lock(cell).holdAtLeast(DAY).acquire(PATIENCE);
-          long began = System.nanoTime();
+    return forEachCell(cell -> {
+      Lease lease = lock(cell).holdAtLeast(DAY).acquire(PATIENCE);
+      long began = System.nanoTime();
 
-          assertThat(lease.changeHoldLimits(Duration.ZERO, cell.limit())).isTrue();
+      assertThat(lease.changeHoldLimits(Duration.ZERO, cell.limit())).isTrue();
 
-          assertEndsAtTheLimit(cell, lease, began);
-        });
+      assertEndsAtTheLimit(cell, lease, began);
+    });
   }
 
   @TestFactory
   Stream<DynamicTest> aHigherLimitCarriesTheLeasePastTheFirst() {
-    return Task.forEachKind(
-        kind -> {
-          Cell cell = new Cell(kind, LONG);
-          Lease lease = lock(cell).holdAtMost(LEASE).acquire(PATIENCE);
-          long began = System.nanoTime();
+    return Task.forEachKind(kind -> {
+      Cell cell = new Cell(kind, LONG);
+      Lease lease = lock(cell).holdAtMost(LEASE).acquire(PATIENCE);
+      long began = System.nanoTime();
 
-          assertThat(lease.changeHoldLimits(Duration.ZERO, LONG)).isTrue();
+      assertThat(lease.changeHoldLimits(Duration.ZERO, LONG)).isTrue();
 
-          assertEndsAtTheLimit(cell, lease, began);
-        });
+      assertEndsAtTheLimit(cell, lease, began);
+    });
   }
 
   @TestFactory
   Stream<DynamicTest> holdAtLeastCanBeSetWhileHolding() {
-    return forEachCell(
-        cell -> {
-          Lease lease = lock(cell).acquire(PATIENCE);
-          long began = System.nanoTime();
+    return forEachCell(cell -> {
+      Lease lease = lock(cell).acquire(PATIENCE);
+      long began = System.nanoTime();
 
-          assertThat(lease.changeHoldLimits(cell.limit(), DAY)).isTrue();
+      assertThat(lease.changeHoldLimits(cell.limit(), DAY)).isTrue();
 
-          lease.close();
-          assertFreesAtTheLimit(cell, began);
-          assertThat(lease.changeHoldLimits(DAY, DAY)).isFalse();
-        });
+      lease.close();
+      assertFreesAtTheLimit(cell, began);
+      assertThat(lease.changeHoldLimits(DAY, DAY)).isFalse();
+    });
   }
 
   @Test

@@ -44,27 +44,24 @@ class LocalQueueTest extends DefaultTimes {
 
     await()
         .pollInterval(Duration.ofMillis(2))
-        .until(
-            () -> {
-              CompletableFuture<Lease> call =
-                  cancels
-                      ? lock.acquireAsync(LONG_WAIT)
-                          .orTimeout(wait.toMillis(), TimeUnit.MILLISECONDS)
-                      : lock.acquireAsync(wait);
-              calls.add(
-                  call.whenComplete(
-                      (lease, failure) -> {
-                        if (lease != null) {
-                          served.set(true);
-                          lease.release();
-                        }
-                      }));
-              // From now on, the first waiter is always about to give up.
-              if (calls.get(0).isDone()) {
-                holder.release();
-              }
-              return served.get();
-            });
+        .until(() -> {
+          CompletableFuture<Lease> call =
+              cancels
+                  ? lock.acquireAsync(LONG_WAIT).orTimeout(wait.toMillis(), TimeUnit.MILLISECONDS)
+                  : lock.acquireAsync(wait);
+          calls.add(
+              call.whenComplete((lease, failure) -> {
+                if (lease != null) {
+                  served.set(true);
+                  lease.release();
+                }
+              }));
+          // From now on, the first waiter is always about to give up.
+          if (calls.get(0).isDone()) {
+            holder.release();
+          }
+          return served.get();
+        });
 
     await().until(() -> calls.stream().allMatch(CompletableFuture::isDone));
   }

@@ -114,11 +114,10 @@ final class Matrix implements AutoCloseable {
           Redlock client = Deployment.builder(uris.apply(layout)).listener(watch).build();
           opened.add(client);
           await()
-              .untilAsserted(
-                  () ->
-                      assertThat(client.nodes())
-                          .filteredOn(node -> node.state() == NodeStatus.State.VOTING)
-                          .hasSize(layout.voters()));
+              .untilAsserted(() ->
+                  assertThat(client.nodes())
+                      .filteredOn(node -> node.state() == NodeStatus.State.VOTING)
+                      .hasSize(layout.voters()));
           return clients.put(layout, client);
         });
     return clients;

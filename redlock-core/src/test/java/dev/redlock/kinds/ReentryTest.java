@@ -27,32 +27,31 @@ class ReentryTest extends TwoClients {
 
   @TestFactory
   Stream<DynamicTest> reentryKeepsTheLeaseAcrossLockObjectsUntilTheLastUnlock() {
-    return Task.forEachKind(
-        kind -> {
-          String name = kind.name();
-          JavaLock outer = kind.of(a, name).asJavaLock();
-          JavaLock inner = kind.of(a, name).asJavaLock();
-          assertThat(outer.currentLease()).isEmpty();
-          outer.lock();
-          Lease lease = outer.currentLease().orElseThrow();
+    return Task.forEachKind(kind -> {
+      String name = kind.name();
+      JavaLock outer = kind.of(a, name).asJavaLock();
+      JavaLock inner = kind.of(a, name).asJavaLock();
+      assertThat(outer.currentLease()).isEmpty();
+      outer.lock();
+      Lease lease = outer.currentLease().orElseThrow();
 
-          inner.lock();
-          inner.lockInterruptibly();
-          assertThat(inner.tryLock()).isTrue();
-          assertThat(inner.tryLock(-1, MILLISECONDS)).isTrue();
-          assertThat(inner.currentLease()).containsSame(lease);
-          assertThat(kind.of(a, name).withLock(PATIENCE, Lease::token)).isEqualTo(lease.token());
-          assertThat(kind.of(a, name).tryWithLock(Lease::token)).contains(lease.token());
-          for (int i = 0; i < 4; i++) {
-            outer.unlock();
-          }
+      inner.lock();
+      inner.lockInterruptibly();
+      assertThat(inner.tryLock()).isTrue();
+      assertThat(inner.tryLock(-1, MILLISECONDS)).isTrue();
+      assertThat(inner.currentLease()).containsSame(lease);
+      assertThat(kind.of(a, name).withLock(PATIENCE, Lease::token)).isEqualTo(lease.token());
+      assertThat(kind.of(a, name).tryWithLock(Lease::token)).contains(lease.token());
+      for (int i = 0; i < 4; i++) {
+        outer.unlock();
+      }
 
-          assertThat(kind.rival(b, name).tryAcquire()).isEmpty();
-          inner.unlock();
-          assertThat(outer.currentLease()).isEmpty();
-          passThrough(kind.rival(b, name), Duration.ZERO);
-          assertThatThrownBy(outer::unlock).isInstanceOf(IllegalMonitorStateException.class);
-        });
+      assertThat(kind.rival(b, name).tryAcquire()).isEmpty();
+      inner.unlock();
+      assertThat(outer.currentLease()).isEmpty();
+      passThrough(kind.rival(b, name), Duration.ZERO);
+      assertThatThrownBy(outer::unlock).isInstanceOf(IllegalMonitorStateException.class);
+    });
   }
 
   @Test
@@ -94,25 +93,24 @@ class ReentryTest extends TwoClients {
 
   @TestFactory
   Stream<DynamicTest> reentryAndUnlockNoticeALostLease() {
-    return Task.forEachKind(
-        kind -> {
-          DistributedLock lock = kind.of(a, kind.name());
-          JavaLock owned = lock.asJavaLock();
-          owned.lock();
-          owned.lock();
-          Lease lost = owned.currentLease().orElseThrow();
-          b.revoke(kind.name());
-          Task.result(lost.whenLost());
+    return Task.forEachKind(kind -> {
+      DistributedLock lock = kind.of(a, kind.name());
+      JavaLock owned = lock.asJavaLock();
+      owned.lock();
+      owned.lock();
+      Lease lost = owned.currentLease().orElseThrow();
+      b.revoke(kind.name());
+      Task.result(lost.whenLost());
 
-          assertThatThrownBy(owned::lock).isInstanceOf(LeaseLostException.class);
-          assertThatThrownBy(() -> lock.tryWithLock(Lease::token))
-              .isInstanceOf(LeaseLostException.class);
-          assertThatThrownBy(owned::unlock).isInstanceOf(LeaseLostException.class);
-          assertThatThrownBy(owned::unlock).isInstanceOf(LeaseLostException.class);
+      assertThatThrownBy(owned::lock).isInstanceOf(LeaseLostException.class);
+      assertThatThrownBy(() -> lock.tryWithLock(Lease::token))
+          .isInstanceOf(LeaseLostException.class);
+      assertThatThrownBy(owned::unlock).isInstanceOf(LeaseLostException.class);
+      assertThatThrownBy(owned::unlock).isInstanceOf(LeaseLostException.class);
 
-          assertThatThrownBy(owned::unlock).isInstanceOf(IllegalMonitorStateException.class);
-          assertThat(lock.withLock(PATIENCE, Lease::token)).isGreaterThan(lost.token());
-        });
+      assertThatThrownBy(owned::unlock).isInstanceOf(IllegalMonitorStateException.class);
+      assertThat(lock.withLock(PATIENCE, Lease::token)).isGreaterThan(lost.token());
+    });
   }
 
   @Test
@@ -128,20 +126,19 @@ class ReentryTest extends TwoClients {
 
   @TestFactory
   Stream<DynamicTest> aBlockingAcquireThatWouldWaitForItsOwnThreadIsRefused() {
-    return Task.forEachKind(
-        kind -> {
-          DistributedLock lock = kind.of(a, kind.name());
-          lock.asJavaLock().lock();
+    return Task.forEachKind(kind -> {
+      DistributedLock lock = kind.of(a, kind.name());
+      lock.asJavaLock().lock();
 
-          assertThatIllegalStateException()
-              .isThrownBy(lock::acquire)
-              .withMessageContainingAll(kind.name(), "wait for itself");
-          assertThatIllegalStateException().isThrownBy(() -> lock.acquire(PATIENCE));
-          assertThatIllegalStateException().isThrownBy(() -> lock.tryAcquire(PATIENCE));
-          assertThat(kind.rival(a, kind.name()).tryAcquire()).isEmpty();
+      assertThatIllegalStateException()
+          .isThrownBy(lock::acquire)
+          .withMessageContainingAll(kind.name(), "wait for itself");
+      assertThatIllegalStateException().isThrownBy(() -> lock.acquire(PATIENCE));
+      assertThatIllegalStateException().isThrownBy(() -> lock.tryAcquire(PATIENCE));
+      assertThat(kind.rival(a, kind.name()).tryAcquire()).isEmpty();
 
-          lock.asJavaLock().unlock();
-        });
+      lock.asJavaLock().unlock();
+    });
   }
 
   @Test
@@ -251,27 +248,25 @@ class ReentryTest extends TwoClients {
 
   @TestFactory
   Stream<DynamicTest> anInterruptedLockReturnsOnlyWithTheLockAndTheFlagSet() {
-    return Task.forEachKind(
-        kind -> {
-          Lease holder = kind.rival(b, kind.name()).acquire(PATIENCE);
-          JavaLock lock = kind.of(a, kind.name()).asJavaLock();
-          Task<Long> waiter =
-              Task.start(
-                  () -> {
-                    lock.lock();
-                    long token = lock.currentLease().orElseThrow().token();
-                    lock.unlock();
-                    assertThat(Thread.interrupted()).isTrue();
-                    return token;
-                  });
-          awaitQueued(a, kind.name(), 1);
+    return Task.forEachKind(kind -> {
+      Lease holder = kind.rival(b, kind.name()).acquire(PATIENCE);
+      JavaLock lock = kind.of(a, kind.name()).asJavaLock();
+      Task<Long> waiter =
+          Task.start(() -> {
+            lock.lock();
+            long token = lock.currentLease().orElseThrow().token();
+            lock.unlock();
+            assertThat(Thread.interrupted()).isTrue();
+            return token;
+          });
+      awaitQueued(a, kind.name(), 1);
 
-          waiter.thread().interrupt();
+      waiter.thread().interrupt();
 
-          Observe.throughout(Duration.ofMillis(300), () -> assertThat(waiter.future()).isNotDone());
-          holder.close();
-          assertThat(waiter.result()).isGreaterThan(holder.token());
-        });
+      Observe.throughout(Duration.ofMillis(300), () -> assertThat(waiter.future()).isNotDone());
+      holder.close();
+      assertThat(waiter.result()).isGreaterThan(holder.token());
+    });
   }
 
   @Test

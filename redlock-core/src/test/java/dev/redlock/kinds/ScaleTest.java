@@ -140,11 +140,10 @@ class ScaleTest {
           DistributedLock lock = Kind.cycling(i).of(client, "busy");
           int form = i / 6 % 3;
           waiters.add(
-              threads.submit(
-                  () -> {
-                    started.countDown();
-                    return enter(lock, form);
-                  }));
+              threads.submit(() -> {
+                started.countDown();
+                return enter(lock, form);
+              }));
         }
         // Two waiters that were pinned to their carriers would keep the others from starting.
         assertThat(started.await(PATIENCE.toSeconds(), SECONDS)).as("all threads started").isTrue();

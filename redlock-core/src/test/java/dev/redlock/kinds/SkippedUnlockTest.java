@@ -61,19 +61,18 @@ class SkippedUnlockTest extends TwoClients {
 
   @TestFactory
   Stream<DynamicTest> aThreadThatUnlocksOnlyValidLeasesLocksAgainAfterALoss() {
-    return Task.forEachKind(
-        kind -> {
-          JavaLock lock = kind.of(a, kind.name()).asJavaLock();
-          Lease lost = lock(lock);
-          lose(lost);
-          assertThat(lock.currentLease().filter(Lease::isValid)).isEmpty();
+    return Task.forEachKind(kind -> {
+      JavaLock lock = kind.of(a, kind.name()).asJavaLock();
+      Lease lost = lock(lock);
+      lose(lost);
+      assertThat(lock.currentLease().filter(Lease::isValid)).isEmpty();
 
-          assertThat(lock(lock).token()).isGreaterThan(lost.token());
+      assertThat(lock(lock).token()).isGreaterThan(lost.token());
 
-          lock.unlock();
-          assertThat(lock.isHeldByCurrentThread()).isFalse();
-          passThrough(kind.rival(b, kind.name()), PATIENCE);
-        });
+      lock.unlock();
+      assertThat(lock.isHeldByCurrentThread()).isFalse();
+      passThrough(kind.rival(b, kind.name()), PATIENCE);
+    });
   }
 
   @Test

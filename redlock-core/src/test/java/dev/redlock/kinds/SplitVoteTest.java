@@ -47,11 +47,10 @@ class SplitVoteTest extends DefaultTimes {
         .isInstanceOf(QuorumUnavailableException.class);
     // The stray key is in the way of one name only, so its node still votes.
     await()
-        .untilAsserted(
-            () ->
-                assertThat(client.nodes())
-                    .extracting(NodeStatus::state)
-                    .containsExactly(VOTING, VOTING, VOTING, UNREACHABLE, UNREACHABLE));
+        .untilAsserted(() ->
+            assertThat(client.nodes())
+                .extracting(NodeStatus::state)
+                .containsExactly(VOTING, VOTING, VOTING, UNREACHABLE, UNREACHABLE));
     passThrough(client.lock("other"), Duration.ZERO);
 
     first.call("DEL", "lock:job");

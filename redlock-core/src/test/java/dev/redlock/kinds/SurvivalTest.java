@@ -41,12 +41,11 @@ class SurvivalTest {
 
   @Test
   void leasesOutliveAFlushAndASecondOneInTheWait() throws Exception {
-    assertLeasesOutlive(
-        () -> {
-          deployment.nodes().forEach(RedisNode::flush);
-          await().until(() -> deployment.node(0).keys().contains("lock:MUTEX"));
-          deployment.nodes().forEach(RedisNode::flush);
-        });
+    assertLeasesOutlive(() -> {
+      deployment.nodes().forEach(RedisNode::flush);
+      await().until(() -> deployment.node(0).keys().contains("lock:MUTEX"));
+      deployment.nodes().forEach(RedisNode::flush);
+    });
   }
 
   @Test
@@ -54,13 +53,12 @@ class SurvivalTest {
     List<RedisNode> replicas =
         deployment.nodes().all().stream().map(deployment.nodes()::startReplica).toList();
     replicas.forEach(RedisNode::promote);
-    assertLeasesOutlive(
-        () -> {
-          for (int i = 0; i < replicas.size(); i++) {
-            links.link(i).redirect(replicas.get(i));
-            deployment.node(i).kill();
-          }
-        });
+    assertLeasesOutlive(() -> {
+      for (int i = 0; i < replicas.size(); i++) {
+        links.link(i).redirect(replicas.get(i));
+        deployment.node(i).kill();
+      }
+    });
   }
 
   @Test

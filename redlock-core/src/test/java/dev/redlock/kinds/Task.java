@@ -28,14 +28,13 @@ public record Task<T>(Thread thread, CompletableFuture<T> future) {
   static <T> Task<T> start(Callable<T> work) {
     CompletableFuture<T> future = new CompletableFuture<>();
     Thread thread =
-        new Thread(
-            () -> {
-              try {
-                future.complete(work.call());
-              } catch (Exception | Error e) {
-                future.completeExceptionally(e);
-              }
-            });
+        new Thread(() -> {
+          try {
+            future.complete(work.call());
+          } catch (Exception | Error e) {
+            future.completeExceptionally(e);
+          }
+        });
     thread.setDaemon(true);
     thread.start();
     return new Task<>(thread, future);
@@ -46,14 +45,12 @@ public record Task<T>(Thread thread, CompletableFuture<T> future) {
     CyclicBarrier gate = new CyclicBarrier(count);
     List<Task<T>> tasks = new ArrayList<>();
     IntStream.range(0, count)
-        .forEach(
-            index ->
-                tasks.add(
-                    start(
-                        () -> {
-                          gate.await();
-                          return work.call(index);
-                        })));
+        .forEach(index ->
+            tasks.add(
+                start(() -> {
+                  gate.await();
+                  return work.call(index);
+                })));
     List<T> results = new ArrayList<>();
     for (Task<T> task : tasks) {
       results.add(task.result());
@@ -66,11 +63,10 @@ public record Task<T>(Thread thread, CompletableFuture<T> future) {
     List<DynamicTest> tests = new ArrayList<>();
     for (C cell : cells) {
       Task<C> task =
-          start(
-              () -> {
-                scenario.run(cell);
-                return cell;
-              });
+          start(() -> {
+            scenario.run(cell);
+            return cell;
+          });
       tests.add(DynamicTest.dynamicTest(cell.toString(), () -> task.resultOf(cell)));
     }
     return tests.stream();

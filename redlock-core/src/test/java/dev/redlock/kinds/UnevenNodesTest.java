@@ -25,90 +25,83 @@ class UnevenNodesTest extends TwoClients {
 
   @TestFactory
   Stream<DynamicTest> aTokenIsConfirmedWhereTheCountersDiffer() {
-    return Task.forEachKind(
-        kind -> {
-          CRC32 bucket = new CRC32();
-          bucket.update(kind.name().getBytes(UTF_8));
-          long ahead = (System.currentTimeMillis() + 3_600_000) * 1000;
-          for (int node = 0; node < 3; node++) {
-            deployment
-                .node(node)
-                .call(
-                    "HSET", helperKey("", "state"), bucket.getValue() % 16_384, ahead + 99L * node);
-          }
+    return Task.forEachKind(kind -> {
+      CRC32 bucket = new CRC32();
+      bucket.update(kind.name().getBytes(UTF_8));
+      long ahead = (System.currentTimeMillis() + 3_600_000) * 1000;
+      for (int node = 0; node < 3; node++) {
+        deployment
+            .node(node)
+            .call("HSET", helperKey("", "state"), bucket.getValue() % 16_384, ahead + 99L * node);
+      }
 
-          Lease lease = kind.of(a, kind.name()).acquire(PATIENCE);
+      Lease lease = kind.of(a, kind.name()).acquire(PATIENCE);
 
-          assertThat(lease.token()).isGreaterThan(ahead + 99);
-          await().until(() -> shownTokens(kind.name()).equals(List.of(lease.token())));
-          lease.close();
-          assertThat(passThrough(kind.rival(b, kind.name()), PATIENCE))
-              .isGreaterThan(lease.token());
-        });
+      assertThat(lease.token()).isGreaterThan(ahead + 99);
+      await().until(() -> shownTokens(kind.name()).equals(List.of(lease.token())));
+      lease.close();
+      assertThat(passThrough(kind.rival(b, kind.name()), PATIENCE)).isGreaterThan(lease.token());
+    });
   }
 
   @TestFactory
   Stream<DynamicTest> aRenewalRestoresWhatANodeLacks() {
-    return Task.forEachKind(
-        kind -> {
-          String name = kind.name();
-          try (Lease lease = kind.of(a, name).acquire(PATIENCE)) {
-            for (RedisNode node : deployment.nodes()) {
-              awaitHeldEverywhere(name);
-              delete(node, name);
-            }
-            awaitHeldEverywhere(name);
-            assertThat(kind.rival(b, name).tryAcquire()).as("beside %s", lease).isEmpty();
-          }
-        });
+    return Task.forEachKind(kind -> {
+      String name = kind.name();
+      try (Lease lease = kind.of(a, name).acquire(PATIENCE)) {
+        for (RedisNode node : deployment.nodes()) {
+          awaitHeldEverywhere(name);
+          delete(node, name);
+        }
+        awaitHeldEverywhere(name);
+        assertThat(kind.rival(b, name).tryAcquire()).as("beside %s", lease).isEmpty();
+      }
+    });
   }
 
   @TestFactory
   Stream<DynamicTest> aHolderWhoseKeysAreTakenIsToldAndLeavesThemAlone() {
-    return Task.forEachKind(
-        kind -> {
-          String name = kind.name();
-          Lease lease = kind.of(a, name).acquire(PATIENCE);
-          deployment.nodes().forEach(node -> node.call("SET", "lock:" + name, "intruder"));
+    return Task.forEachKind(kind -> {
+      String name = kind.name();
+      Lease lease = kind.of(a, name).acquire(PATIENCE);
+      deployment.nodes().forEach(node -> node.call("SET", "lock:" + name, "intruder"));
 
-          assertThat(Task.result(lease.whenLost())).isEqualTo(LossReason.TAKEN_OVER);
+      assertThat(Task.result(lease.whenLost())).isEqualTo(LossReason.TAKEN_OVER);
 
-          assertThat(lease.release()).isFalse();
-          for (RedisNode node : deployment.nodes()) {
-            assertThat(node.call("GET", "lock:" + name)).isEqualTo("intruder");
-            delete(node, name);
-          }
-        });
+      assertThat(lease.release()).isFalse();
+      for (RedisNode node : deployment.nodes()) {
+        assertThat(node.call("GET", "lock:" + name)).isEqualTo("intruder");
+        delete(node, name);
+      }
+    });
   }
 
   @TestFactory
   Stream<DynamicTest> aRevokedHolderIsToldAndItsReleaseFreesTheLock() {
-    return Task.forEachKind(
-        kind -> {
-          Lease lease = kind.of(a, kind.name()).acquire(PATIENCE);
+    return Task.forEachKind(kind -> {
+      Lease lease = kind.of(a, kind.name()).acquire(PATIENCE);
 
-          assertThat(b.revoke(kind.name()))
-              .extracting(LockStatus.Holder::mode)
-              .containsExactly(lease.mode());
+      assertThat(b.revoke(kind.name()))
+          .extracting(LockStatus.Holder::mode)
+          .containsExactly(lease.mode());
 
-          assertThat(Task.result(lease.whenLost())).isEqualTo(LossReason.REVOKED);
-          assertThat(lease.release()).isFalse();
-          passThrough(kind.rival(b, kind.name()), Duration.ZERO);
-        });
+      assertThat(Task.result(lease.whenLost())).isEqualTo(LossReason.REVOKED);
+      assertThat(lease.release()).isFalse();
+      passThrough(kind.rival(b, kind.name()), Duration.ZERO);
+    });
   }
 
   @TestFactory
   Stream<DynamicTest> aKeyOfAnotherTypeMeansBusy() {
-    return Task.forEachKind(
-        kind -> {
-          String name = kind.name();
-          deployment.nodes().forEach(node -> node.call("HSET", "lock:" + name, "thread", 1));
+    return Task.forEachKind(kind -> {
+      String name = kind.name();
+      deployment.nodes().forEach(node -> node.call("HSET", "lock:" + name, "thread", 1));
 
-          assertThat(kind.of(a, name).tryAcquire(Duration.ofMillis(100))).isEmpty();
+      assertThat(kind.of(a, name).tryAcquire(Duration.ofMillis(100))).isEmpty();
 
-          deployment.nodes().forEach(node -> delete(node, name));
-          passThrough(kind.of(a, name), PATIENCE);
-        });
+      deployment.nodes().forEach(node -> delete(node, name));
+      passThrough(kind.of(a, name), PATIENCE);
+    });
   }
 
   private List<Long> shownTokens(String name) {

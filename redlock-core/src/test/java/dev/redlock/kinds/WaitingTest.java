@@ -45,15 +45,14 @@ class WaitingTest {
   @TestFactory
   @Tag("contract")
   Stream<DynamicTest> aReleaseWakesTheWaiterAheadOfItsPoll() {
-    return Task.forEachKind(
-        kind -> {
-          List<Duration> delays = new ArrayList<>();
-          for (int i = 0; i < 5; i++) {
-            delays.add(handOver(kind, () -> {}));
-          }
-          // The first poll is 500 ms or more away. The median, as a busy machine delays some.
-          assertThat(delays.stream().sorted().toList().get(2)).isLessThan(Duration.ofMillis(300));
-        });
+    return Task.forEachKind(kind -> {
+      List<Duration> delays = new ArrayList<>();
+      for (int i = 0; i < 5; i++) {
+        delays.add(handOver(kind, () -> {}));
+      }
+      // The first poll is 500 ms or more away. The median, as a busy machine delays some.
+      assertThat(delays.stream().sorted().toList().get(2)).isLessThan(Duration.ofMillis(300));
+    });
   }
 
   @Test
@@ -156,20 +155,19 @@ class WaitingTest {
 
   @TestFactory
   Stream<DynamicTest> aWaiterRidesOutAnOutage() {
-    return Task.forEachKind(
-        kind -> {
-          Links links = deployment.nodes().newLinks();
-          Lease holder = kind.rival(a, kind.name()).acquire(PATIENCE);
-          var waiter = kind.of(deployment.client(links), kind.name()).acquireAsync(PATIENCE);
-          awaitQueued(a, kind.name(), 1);
+    return Task.forEachKind(kind -> {
+      Links links = deployment.nodes().newLinks();
+      Lease holder = kind.rival(a, kind.name()).acquire(PATIENCE);
+      var waiter = kind.of(deployment.client(links), kind.name()).acquireAsync(PATIENCE);
+      awaitQueued(a, kind.name(), 1);
 
-          links.cut();
-          holder.close();
-          Observe.throughout(POLL, () -> assertThat(waiter).isNotDone());
-          links.heal();
+      links.cut();
+      holder.close();
+      Observe.throughout(POLL, () -> assertThat(waiter).isNotDone());
+      links.heal();
 
-          Task.result(waiter).close();
-        });
+      Task.result(waiter).close();
+    });
   }
 
   @Test
@@ -195,15 +193,13 @@ class WaitingTest {
     CompletableFuture<String> thread =
         a.lock("first")
             .acquireAsync(PATIENCE)
-            .thenApply(
-                lease -> {
-                  try (lease) {
-                    a.lock("second").acquireAsync(PATIENCE).join().close();
-                    assertThat(b.lock("first").acquireAsync(Deployment.LEASE))
-                        .failsWithin(PATIENCE);
-                    return Thread.currentThread().getName();
-                  }
-                });
+            .thenApply(lease -> {
+              try (lease) {
+                a.lock("second").acquireAsync(PATIENCE).join().close();
+                assertThat(b.lock("first").acquireAsync(Deployment.LEASE)).failsWithin(PATIENCE);
+                return Thread.currentThread().getName();
+              }
+            });
 
     gate.close();
 

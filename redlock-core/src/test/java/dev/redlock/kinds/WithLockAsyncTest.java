@@ -49,19 +49,18 @@ class WithLockAsyncTest extends TwoClients {
 
   @TestFactory
   Stream<DynamicTest> theLockIsHeldUntilTheStageEndsAndIsFreeBeforeTheResult() {
-    return Task.forEachKind(
-        kind -> {
-          CompletableFuture<String> own = new CompletableFuture<>();
-          DistributedLock rival = kind.rival(b, kind.name());
-          var result = kind.of(a, kind.name()).withLockAsync(PATIENCE, lease -> own);
-          await().until(() -> own.getNumberOfDependents() > 0);
+    return Task.forEachKind(kind -> {
+      CompletableFuture<String> own = new CompletableFuture<>();
+      DistributedLock rival = kind.rival(b, kind.name());
+      var result = kind.of(a, kind.name()).withLockAsync(PATIENCE, lease -> own);
+      await().until(() -> own.getNumberOfDependents() > 0);
 
-          assertThat(rival.tryAcquire()).isEmpty();
-          own.complete("done");
+      assertThat(rival.tryAcquire()).isEmpty();
+      own.complete("done");
 
-          assertThat(Task.result(result)).isEqualTo("done");
-          passThrough(rival, Duration.ZERO);
-        });
+      assertThat(Task.result(result)).isEqualTo("done");
+      passThrough(rival, Duration.ZERO);
+    });
   }
 
   @Test
@@ -91,11 +90,10 @@ class WithLockAsyncTest extends TwoClients {
     links.cut(0, 1);
 
     assertThat(Task.result(busy.tryWithLockAsync(this::startWork))).isEmpty();
-    assertThatThrownBy(
-            () ->
-                Task.result(
-                    a.lock("other")
-                        .tryWithLockAsync(x -> busy.withLockAsync(Duration.ZERO, this::startWork))))
+    assertThatThrownBy(() ->
+            Task.result(
+                a.lock("other")
+                    .tryWithLockAsync(x -> busy.withLockAsync(Duration.ZERO, this::startWork))))
         .isInstanceOf(LockTimeoutException.class);
     assertThatThrownBy(() -> Task.result(cutOff.tryWithLockAsync(this::startWork)))
         .isInstanceOf(QuorumUnavailableException.class);

@@ -27,43 +27,41 @@ class WithLockTest extends TwoClients {
 
   @TestFactory
   Stream<DynamicTest> theBodyRunsUnderTheLockAndGivesItsResult() {
-    return Task.forEachKind(
-        kind -> {
-          DistributedLock rival = kind.rival(b, kind.name());
+    return Task.forEachKind(kind -> {
+      DistributedLock rival = kind.rival(b, kind.name());
 
-          long token =
-              kind.of(a, kind.name())
-                  .withLock(
-                      PATIENCE,
-                      lease -> {
-                        assertThat(rival.tryAcquire()).isEmpty();
-                        return lease.token();
-                      });
+      long token =
+          kind.of(a, kind.name())
+              .withLock(
+                  PATIENCE,
+                  lease -> {
+                    assertThat(rival.tryAcquire()).isEmpty();
+                    return lease.token();
+                  });
 
-          assertThat(passThrough(rival, Duration.ZERO)).isGreaterThan(token);
-        });
+      assertThat(passThrough(rival, Duration.ZERO)).isGreaterThan(token);
+    });
   }
 
   @TestFactory
   Stream<DynamicTest> theBodyIsSkippedWhereTheLockIsBusy() {
-    return Task.forEachKind(
-        kind -> {
-          DistributedLock lock = kind.of(a, kind.name());
-          AtomicBoolean ran = new AtomicBoolean();
-          DistributedLock.Action<RuntimeException> body = lease -> ran.set(true);
-          Lease holder = kind.rival(b, kind.name()).acquire(PATIENCE);
+    return Task.forEachKind(kind -> {
+      DistributedLock lock = kind.of(a, kind.name());
+      AtomicBoolean ran = new AtomicBoolean();
+      DistributedLock.Action<RuntimeException> body = lease -> ran.set(true);
+      Lease holder = kind.rival(b, kind.name()).acquire(PATIENCE);
 
-          assertThat(lock.tryWithLock(body)).isFalse();
-          assertThat(lock.tryWithLock(Lease::token)).isEmpty();
-          assertThatThrownBy(() -> lock.withLock(Duration.ofMillis(50), body))
-              .isInstanceOf(LockTimeoutException.class);
-          assertThat(ran).isFalse();
+      assertThat(lock.tryWithLock(body)).isFalse();
+      assertThat(lock.tryWithLock(Lease::token)).isEmpty();
+      assertThatThrownBy(() -> lock.withLock(Duration.ofMillis(50), body))
+          .isInstanceOf(LockTimeoutException.class);
+      assertThat(ran).isFalse();
 
-          holder.close();
-          await().until(() -> lock.tryWithLock(body));
-          assertThat(ran).isTrue();
-          assertThat(lock.tryWithLock(lease -> "result")).contains("result");
-        });
+      holder.close();
+      await().until(() -> lock.tryWithLock(body));
+      assertThat(ran).isTrue();
+      assertThat(lock.tryWithLock(lease -> "result")).contains("result");
+    });
   }
 
   @Test
@@ -71,10 +69,9 @@ class WithLockTest extends TwoClients {
     IOException failure = new IOException("disk full");
     try {
       a.lock("report")
-          .tryWithLock(
-              lease -> {
-                throwIt(failure);
-              });
+          .tryWithLock(lease -> {
+            throwIt(failure);
+          });
       fail("The body's exception was swallowed");
     } catch (IOException e) {
       assertThat(e).isSameAs(failure).hasNoSuppressedExceptions();
@@ -104,23 +101,20 @@ class WithLockTest extends TwoClients {
 
   @TestFactory
   Stream<DynamicTest> aLossInterruptsTheBodyAndIsSuppressedByItsException() {
-    return Task.forEachKind(
-        kind ->
-            assertThatThrownBy(
-                    () ->
-                        kind.of(a, kind.name())
-                            .withLock(
-                                PATIENCE,
-                                lease -> {
-                                  b.revoke(kind.name());
-                                  Thread.sleep(PATIENCE.toMillis());
-                                }))
-                .isInstanceOf(InterruptedException.class)
-                .satisfies(
-                    e ->
-                        assertThat(e.getSuppressed())
-                            .singleElement()
-                            .isInstanceOf(LeaseLostException.class)));
+    return Task.forEachKind(kind ->
+        assertThatThrownBy(() ->
+                kind.of(a, kind.name())
+                    .withLock(
+                        PATIENCE,
+                        lease -> {
+                          b.revoke(kind.name());
+                          Thread.sleep(PATIENCE.toMillis());
+                        }))
+            .isInstanceOf(InterruptedException.class)
+            .satisfies(e ->
+                assertThat(e.getSuppressed())
+                    .singleElement()
+                    .isInstanceOf(LeaseLostException.class)));
   }
 
   @Test
@@ -150,16 +144,14 @@ class WithLockTest extends TwoClients {
     AtomicBoolean outerInterrupted = new AtomicBoolean();
     DistributedLock.Action<RuntimeException> outerBody =
         outer -> {
-          assertThatThrownBy(
-                  () ->
-                      a.lock("inner")
-                          .tryWithLock(
-                              inner -> {
-                                loseAndNotice(inner);
-                                b.revoke("outer");
-                                // It completes behind the interrupt, on the same thread.
-                                outer.whenLost().toCompletableFuture().join();
-                              }))
+          assertThatThrownBy(() ->
+                  a.lock("inner")
+                      .tryWithLock(inner -> {
+                        loseAndNotice(inner);
+                        b.revoke("outer");
+                        // It completes behind the interrupt, on the same thread.
+                        outer.whenLost().toCompletableFuture().join();
+                      }))
               .isInstanceOf(LeaseLostException.class);
           outerInterrupted.set(Thread.currentThread().isInterrupted());
         };

@@ -116,9 +116,8 @@ final class Worker implements AutoCloseable {
       var unused =
           Task.start(() -> obey(words, clients))
               .future()
-              .whenComplete(
-                  (value, failure) ->
-                      System.out.println(words[0] + '\t' + (failure == null ? value : failure)));
+              .whenComplete((value, failure) ->
+                  System.out.println(words[0] + '\t' + (failure == null ? value : failure)));
     }
     clients.values().forEach(Redlock::close);
   }

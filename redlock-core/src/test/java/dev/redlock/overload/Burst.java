@@ -21,13 +21,12 @@ record Burst(int calls) implements Overload {
               .lock("name:" + i)
               .acquireAsync(Duration.ofHours(1))
               .thenCompose(Lease::releaseAsync)
-              .whenComplete(
-                  (valid, failure) -> {
-                    if (failure != null || !valid) {
-                      fault.set(failure != null ? failure : "a lease was lost");
-                    }
-                    open.countDown();
-                  });
+              .whenComplete((valid, failure) -> {
+                if (failure != null || !valid) {
+                  fault.set(failure != null ? failure : "a lease was lost");
+                }
+                open.countDown();
+              });
     }
 
     long began = System.nanoTime();

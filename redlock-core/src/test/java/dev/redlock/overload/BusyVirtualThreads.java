@@ -18,10 +18,8 @@ record BusyVirtualThreads(int count, Duration each, Duration inAll) implements O
     for (int i = count; i > 0; i--) {
       var lock = application.client.lock("name:" + i);
       results.add(
-          threads.submit(
-              () ->
-                  lock.withLock(
-                      Duration.ofHours(1), lease -> compute(each.toNanos(), lastMoment))));
+          threads.submit(() ->
+              lock.withLock(Duration.ofHours(1), lease -> compute(each.toNanos(), lastMoment))));
     }
     threads.shutdown();
 

@@ -16,12 +16,11 @@ public final class SharedName {
   public static void passThrough(Redlock client, int multiLocks) {
     try (Watch unused = Watch.quorumVotes(List.of(client))) {
       IntStream.range(0, multiLocks)
-          .mapToObj(
-              i ->
-                  client
-                      .multiLock("shared", "own" + i)
-                      .acquireAsync(Duration.ofMinutes(5))
-                      .thenCompose(Lease::releaseAsync))
+          .mapToObj(i ->
+              client
+                  .multiLock("shared", "own" + i)
+                  .acquireAsync(Duration.ofMinutes(5))
+                  .thenCompose(Lease::releaseAsync))
           .toList()
           .forEach(released -> assertThat(released.join()).isTrue());
     }

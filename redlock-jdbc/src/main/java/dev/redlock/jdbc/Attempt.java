@@ -84,14 +84,13 @@ final class Attempt {
   }
 
   private Start startInTime(@Nullable String payload) throws SQLException {
-    return transactions.inBookkeepingTransaction(
-        connection -> {
-          try (TimeLimit limit = table.limit(connection, ROW_WAIT)) {
-            return start(table.within(limit), connection, payload);
-          } catch (SQLException e) {
-            throw TimeLimit.wasReached(e) ? rowIsLocked(e) : e;
-          }
-        });
+    return transactions.inBookkeepingTransaction(connection -> {
+      try (TimeLimit limit = table.limit(connection, ROW_WAIT)) {
+        return start(table.within(limit), connection, payload);
+      } catch (SQLException e) {
+        throw TimeLimit.wasReached(e) ? rowIsLocked(e) : e;
+      }
+    });
   }
 
   private Start start(JobTable limited, Connection connection, @Nullable String payload)
@@ -162,11 +161,10 @@ final class Attempt {
     boolean interrupted = Thread.interrupted() || failure instanceof InterruptedException;
     try {
       Entry entry =
-          transactions.inBookkeepingTransaction(
-              connection -> {
-                table.fail(connection, key, lease.token(), failure.toString());
-                return table.get(connection, key);
-              });
+          transactions.inBookkeepingTransaction(connection -> {
+            table.fail(connection, key, lease.token(), failure.toString());
+            return table.get(connection, key);
+          });
       if (entry.job().token() > lease.token() && !entry.finished()) {
         throw stale(entry);
       }

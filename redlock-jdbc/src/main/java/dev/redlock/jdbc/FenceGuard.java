@@ -77,11 +77,10 @@ public final class FenceGuard {
   public void prepare(DataSource dataSource, Lease lease, Duration wait) throws SQLException {
     if (lease.slot().isPresent()) {
       RetryingRunner.on(dataSource)
-          .inTransaction(
-              connection -> {
-                run(LeaseClaim::markSemaphore, connection, lease, wait);
-                return true;
-              });
+          .inTransaction(connection -> {
+            run(LeaseClaim::markSemaphore, connection, lease, wait);
+            return true;
+          });
     }
   }
 

@@ -97,8 +97,7 @@ final class Recovery {
           "The listener of ledger {} failed, and will be told of {} again", table.ledger(), job, e);
       return;
     }
-    transactions.inBookkeepingTransaction(
-        connection ->
-            table.tryLock(connection, job.key()).isPresent() && table.settle(connection, job));
+    transactions.inBookkeepingTransaction(connection ->
+        table.tryLock(connection, job.key()).isPresent() && table.settle(connection, job));
   }
 }

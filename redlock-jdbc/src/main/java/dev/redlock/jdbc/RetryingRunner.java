@@ -65,11 +65,10 @@ final class RetryingRunner implements TransactionRunner {
   static boolean isConflict(Throwable failure) {
     return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
         .limit(MAX_CAUSES)
-        .anyMatch(
-            cause ->
-                cause instanceof SQLException e
-                    && ("40001".equals(e.getSQLState())
-                        || "40P01".equals(e.getSQLState())
-                        || e.getErrorCode() == RECORD_HAS_CHANGED));
+        .anyMatch(cause ->
+            cause instanceof SQLException e
+                && ("40001".equals(e.getSQLState())
+                    || "40P01".equals(e.getSQLState())
+                    || e.getErrorCode() == RECORD_HAS_CHANGED));
   }
 }

@@ -33,33 +33,31 @@ public final class Schema {
     // An index lives in its table's schema, and its name may not repeat that.
     String index = tablePrefix.substring(tablePrefix.indexOf('.') + 1) + "job_open";
     RetryingRunner.on(dataSource)
-        .inTransaction(
-            connection -> {
-              String script = sql.named(script(Dialect.of(connection)));
-              run(connection, script.replace(tablePrefix + "job_open", index));
-              return true;
-            });
+        .inTransaction(connection -> {
+          String script = sql.named(script(Dialect.of(connection)));
+          run(connection, script.replace(tablePrefix + "job_open", index));
+          return true;
+        });
   }
 
   static void checkFenceTables(DataSource dataSource, Sql sql) throws SQLException {
     TransactionRunner.of(dataSource)
-        .inTransaction(
-            connection -> {
-              Dialect dialect = Dialect.of(connection);
-              int watermarks;
-              try {
-                String anyRow = "SELECT " + FenceRow.COLUMNS + " FROM redlock_fence LIMIT 1";
-                sql.query(connection, FenceRow::read, anyRow);
-                String count = "SELECT COUNT(*) FROM redlock_watermark";
-                watermarks = sql.query(connection, row -> row.getInt(1), count).get(0);
-              } catch (SQLException e) {
-                throw isMissingOrForbidden(e) ? unusable(sql, dialect, e.getMessage(), e) : e;
-              }
-              if (watermarks < FenceUpsert.BUCKETS) {
-                throw unusable(sql, dialect, "watermark rows are missing", null);
-              }
-              return true;
-            });
+        .inTransaction(connection -> {
+          Dialect dialect = Dialect.of(connection);
+          int watermarks;
+          try {
+            String anyRow = "SELECT " + FenceRow.COLUMNS + " FROM redlock_fence LIMIT 1";
+            sql.query(connection, FenceRow::read, anyRow);
+            String count = "SELECT COUNT(*) FROM redlock_watermark";
+            watermarks = sql.query(connection, row -> row.getInt(1), count).get(0);
+          } catch (SQLException e) {
+            throw isMissingOrForbidden(e) ? unusable(sql, dialect, e.getMessage(), e) : e;
+          }
+          if (watermarks < FenceUpsert.BUCKETS) {
+            throw unusable(sql, dialect, "watermark rows are missing", null);
+          }
+          return true;
+        });
   }
 
   /** Class 42 is the standard's for unknown or forbidden objects. H2 has its own for a schema. */

@@ -45,11 +45,10 @@ class DruidWallTest extends LedgerFixture {
     guard.checkTables(druid);
     for (Lease lease : List.of(writer(1, "a"), permit(2, "a", 1, 2), reader(3, "a"))) {
       TransactionRunner.of(druid)
-          .inTransaction(
-              connection -> {
-                guard.claim(connection, lease);
-                return true;
-              });
+          .inTransaction(connection -> {
+            guard.claim(connection, lease);
+            return true;
+          });
     }
     await().until(() -> guard.prune(druid, Duration.ZERO) > 0);
   }

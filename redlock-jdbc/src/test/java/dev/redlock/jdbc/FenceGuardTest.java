@@ -147,11 +147,10 @@ class FenceGuardTest extends GuardFixture {
         }
       }
       Future<?> claims =
-          threads.submit(
-              () -> {
-                claim(writer(10, others.toArray(String[]::new)));
-                return null;
-              });
+          threads.submit(() -> {
+            claim(writer(10, others.toArray(String[]::new)));
+            return null;
+          });
       assertThat(claims).succeedsWithin(20, SECONDS);
     }
   }

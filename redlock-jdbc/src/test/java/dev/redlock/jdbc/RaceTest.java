@@ -60,15 +60,14 @@ class RaceTest {
     await()
         .atMost(Duration.ofSeconds(150))
         .pollInSameThread()
-        .until(
-            () -> {
-              runners.replaceAll(this::alive);
-              long successes = 0;
-              for (Database database : Database.values()) {
-                successes += count(database, "state = 'SUCCESS'");
-              }
-              return successes >= wanted;
-            });
+        .until(() -> {
+          runners.replaceAll(this::alive);
+          long successes = 0;
+          for (Database database : Database.values()) {
+            successes += count(database, "state = 'SUCCESS'");
+          }
+          return successes >= wanted;
+        });
   }
 
   private static long count(Database database, String condition) throws SQLException {

@@ -19,11 +19,10 @@ final class RacingRunner {
 
   /** Takes the nodes, and then the databases' URLs. */
   public static void main(String[] arguments) {
-    Thread.setDefaultUncaughtExceptionHandler(
-        (thread, e) -> {
-          e.printStackTrace();
-          Runtime.getRuntime().halt(1);
-        });
+    Thread.setDefaultUncaughtExceptionHandler((thread, e) -> {
+      e.printStackTrace();
+      Runtime.getRuntime().halt(1);
+    });
     Redlock redlock = Nodes.connect(List.of(arguments[0]));
     for (String url : List.of(arguments).subList(1, arguments.length)) {
       JobLedger ledger =

@@ -97,18 +97,17 @@ class RecoveryTest extends LedgerFixture {
     CountDownLatch lockLost = new CountDownLatch(1);
     CountDownLatch takenOver = new CountDownLatch(1);
     Future<Job> paused =
-        threads.submit(
-            () ->
-                ledger.run(
-                    "k",
-                    WAIT,
-                    (connection, job, lease) -> {
-                      WRITES.run(connection, job, lease);
-                      lease.release();
-                      lockLost.countDown();
-                      takenOver.await();
-                      return "late";
-                    }));
+        threads.submit(() ->
+            ledger.run(
+                "k",
+                WAIT,
+                (connection, job, lease) -> {
+                  WRITES.run(connection, job, lease);
+                  lease.release();
+                  lockLost.countDown();
+                  takenOver.await();
+                  return "late";
+                }));
     lockLost.await();
 
     ledger.runOrThrow(

@@ -43,13 +43,12 @@ class RoundTripTest {
     try (ServerSocket relay = new ServerSocket(0, 1, loopback);
         Socket server = new Socket(loopback, port)) {
       var unused =
-          threads.submit(
-              () -> {
-                try (Socket client = relay.accept()) {
-                  var unusedToo = threads.submit(() -> copy(server, client, false));
-                  return copy(client, server, true);
-                }
-              });
+          threads.submit(() -> {
+            try (Socket client = relay.accept()) {
+              var unusedToo = threads.submit(() -> copy(server, client, false));
+              return copy(client, server, true);
+            }
+          });
       String url = database.url().replace(":" + port, ":" + relay.getLocalPort());
       try (Connection connection = DriverManager.getConnection(url)) {
         connection.setAutoCommit(false);

@@ -104,11 +104,10 @@ class WrongClockTest {
     Lease lease = redlock.lock(name).acquire(WAIT);
     try {
       return TransactionRunner.of(dataSource)
-          .inTransaction(
-              connection -> {
-                GUARD.claim(connection, lease);
-                return lease.token();
-              });
+          .inTransaction(connection -> {
+            GUARD.claim(connection, lease);
+            return lease.token();
+          });
     } finally {
       lease.release();
     }

@@ -70,10 +70,9 @@ class RedlockMetricsTest {
         redlock.lock("user:" + i).acquire().close();
       }
 
-      eventually(
-          () ->
-              assertThat(registry.get("redlock.hold").tag("group", "other").timer().count())
-                  .isEqualTo(50));
+      eventually(() ->
+          assertThat(registry.get("redlock.hold").tag("group", "other").timer().count())
+              .isEqualTo(50));
       assertThat(registry.get("redlock.hold").timers()).hasSize(101);
     }
   }

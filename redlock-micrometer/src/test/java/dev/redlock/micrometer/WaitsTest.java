@@ -86,11 +86,10 @@ class WaitsTest {
 
     assertThat(outcomes()).containsExactly("acquired", "acquired");
     assertThat(waits)
-        .allSatisfy(
-            wait -> {
-              assertThat(wait.getParentObservation()).isSameAs(request);
-              assertThat(wait.getHighCardinalityKeyValue("name").getValue()).isEqualTo("order:1");
-            });
+        .allSatisfy(wait -> {
+          assertThat(wait.getParentObservation()).isSameAs(request);
+          assertThat(wait.getHighCardinalityKeyValue("name").getValue()).isEqualTo("order:1");
+        });
     assertThat(meters.get("redlock.wait").timer().count()).isEqualTo(2);
   }
 

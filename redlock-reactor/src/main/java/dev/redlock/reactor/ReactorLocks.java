@@ -68,14 +68,13 @@ public final class ReactorLocks {
    * none, the result fails with {@link IllegalStateException}.
    */
   public static Mono<Lease> currentLease() {
-    return Mono.deferContextual(
-        context ->
-            context.hasKey(Lease.class)
-                ? Mono.just(context.get(Lease.class))
-                : Mono.error(
-                    new IllegalStateException(
-                        "This subscription is inside no lock. Only the publisher that a locked body"
-                            + " returns has the lease, and not the operators that follow it")));
+    return Mono.deferContextual(context ->
+        context.hasKey(Lease.class)
+            ? Mono.just(context.get(Lease.class))
+            : Mono.error(
+                new IllegalStateException(
+                    "This subscription is inside no lock. Only the publisher that a locked body"
+                        + " returns has the lease, and not the operators that follow it")));
   }
 
   private static <T> Flux<T> locked(

@@ -32,20 +32,18 @@ class CancellationTest extends ReactorFixture {
 
   @Test
   void cancellingKeepsTheLockWhileAScheduledTaskWorks() throws Exception {
-    assertHeldAfterCancelling(
-        lease ->
-            Mono.delay(Duration.ofMillis(1))
-                .then(blockingWork(lease).subscribeOn(Schedulers.boundedElastic())));
+    assertHeldAfterCancelling(lease ->
+        Mono.delay(Duration.ofMillis(1))
+            .then(blockingWork(lease).subscribeOn(Schedulers.boundedElastic())));
   }
 
   @Test
   void cancellingKeepsTheLockWhileATaskWorksUnderAnInnerLock() throws Exception {
-    assertHeldAfterCancelling(
-        outer ->
-            withLock(
-                A.lock("inner"),
-                PATIENCE,
-                inner -> blockingWork(inner).subscribeOn(Schedulers.boundedElastic())));
+    assertHeldAfterCancelling(outer ->
+        withLock(
+            A.lock("inner"),
+            PATIENCE,
+            inner -> blockingWork(inner).subscribeOn(Schedulers.boundedElastic())));
   }
 
   private void assertHeldAfterCancelling(Function<Lease, Mono<String>> body) throws Exception {
@@ -111,17 +109,16 @@ class CancellationTest extends ReactorFixture {
       int index = random.nextInt(names);
       long nanos = random.nextInt(1_000_000);
       Mono<Object> blocking =
-          Mono.fromRunnable(
-              () -> {
-                ran.incrementAndGet();
-                overlaps.addAndGet(inside.getAndIncrement(index));
-                long end = System.nanoTime() + nanos;
-                while (end - System.nanoTime() > 0) {
-                  LockSupport.parkNanos(end - System.nanoTime());
-                  interrupted.addAndGet(Thread.interrupted() ? 1 : 0);
-                }
-                inside.decrementAndGet(index);
-              });
+          Mono.fromRunnable(() -> {
+            ran.incrementAndGet();
+            overlaps.addAndGet(inside.getAndIncrement(index));
+            long end = System.nanoTime() + nanos;
+            while (end - System.nanoTime() > 0) {
+              LockSupport.parkNanos(end - System.nanoTime());
+              interrupted.addAndGet(Thread.interrupted() ? 1 : 0);
+            }
+            inside.decrementAndGet(index);
+          });
       Mono<?> body =
           switch (random.nextInt(3)) {
             case 0 -> blocking;

@@ -53,10 +53,9 @@ abstract class ReactorFixture {
 
   /** Deaf to cancellation, as a JDBC call is. */
   Mono<String> blockingWork(Lease lease) {
-    return Mono.fromCallable(
-        () -> {
-          started.complete(lease);
-          return work.join();
-        });
+    return Mono.fromCallable(() -> {
+      started.complete(lease);
+      return work.join();
+    });
   }
 }

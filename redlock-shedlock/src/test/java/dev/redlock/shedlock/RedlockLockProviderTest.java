@@ -105,11 +105,10 @@ class RedlockLockProviderTest extends AbstractExtensibleLockProviderIntegrationT
       Tasks tasks = context.getBean(Tasks.class);
       AtomicInteger runs = new AtomicInteger();
 
-      tasks.report(
-          () -> {
-            assertLocked("report");
-            runs.incrementAndGet();
-          });
+      tasks.report(() -> {
+        assertLocked("report");
+        runs.incrementAndGet();
+      });
       assertUnlocked("report");
       SimpleLock other = getLockProvider().lock(lockConfig("report")).orElseThrow();
       tasks.report(runs::incrementAndGet);

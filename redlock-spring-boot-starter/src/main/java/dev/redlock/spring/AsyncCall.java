@@ -120,11 +120,10 @@ record AsyncCall(
             });
     result.whenComplete((value, failure) -> locked.cancel(false));
     locked
-        .exceptionallyCompose(
-            failure ->
-                !started.get() && failure instanceof LockTimeoutException busy
-                    ? starter.start(answering(busy), null, result)
-                    : CompletableFuture.failedFuture(failure))
+        .exceptionallyCompose(failure ->
+            !started.get() && failure instanceof LockTimeoutException busy
+                ? starter.start(answering(busy), null, result)
+                : CompletableFuture.failedFuture(failure))
         .whenComplete(completing(result));
     return result;
   }

@@ -67,10 +67,9 @@ final class CollectionRefresh {
     // The caller's own new element can be in the database before the collection is flushed.
     boolean changedByOthers =
         Stream.concat(latest.keySet().stream(), loaded.keySet().stream())
-            .anyMatch(
-                element ->
-                    !Objects.equals(latest.get(element), loaded.get(element))
-                        && !Objects.equals(latest.get(element), current.get(element)));
+            .anyMatch(element ->
+                !Objects.equals(latest.get(element), loaded.get(element))
+                    && !Objects.equals(latest.get(element), current.get(element)));
     if (!changedByOthers) {
       return;
     }

@@ -91,11 +91,10 @@ final class CoroutineCalls {
               call,
               context,
               start ->
-                  Mono.fromFuture(
-                      () ->
-                          start
-                              .scope()
-                              .call(() -> call.waiting(start.waitTime()).lockAndStart(starter))),
+                  Mono.fromFuture(() ->
+                      start
+                          .scope()
+                          .call(() -> call.waiting(start.waitTime()).lockAndStart(starter))),
               busy ->
                   Mono.fromCompletionStage(
                       () -> starter.start(call.answering(busy), null, new CompletableFuture<>())))
@@ -123,18 +122,17 @@ final class CoroutineCalls {
   /** The flow runs in a coroutine of its own, so that a loss can cancel it. */
   static Object flow(AsyncCall call) {
     Flow<Object> locked =
-        FlowKt.channelFlow(
-            (producer, caller) ->
-                underLock(
-                    call,
-                    anyResult(caller),
-                    (step, own) ->
-                        step.run(call.copy()) instanceof Flow<?> flow
-                            ? flow.collect(
-                                (value, next) ->
-                                    FlowKt.flowOf(value, HANDLED).collect(producer::send, next),
-                                own)
-                            : Unit.INSTANCE));
+        FlowKt.channelFlow((producer, caller) ->
+            underLock(
+                call,
+                anyResult(caller),
+                (step, own) ->
+                    step.run(call.copy()) instanceof Flow<?> flow
+                        ? flow.collect(
+                            (value, next) ->
+                                FlowKt.flowOf(value, HANDLED).collect(producer::send, next),
+                            own)
+                        : Unit.INSTANCE));
     return FlowKt.filter(
         FlowKt.buffer(locked, 0, BufferOverflow.SUSPEND), (value, next) -> !HANDLED.equals(value));
   }

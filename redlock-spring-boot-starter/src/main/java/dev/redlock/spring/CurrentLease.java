@@ -73,11 +73,10 @@ public final class CurrentLease {
   private static boolean isInterruption(Throwable failure) {
     return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
         .limit(MAX_CAUSES)
-        .anyMatch(
-            cause ->
-                cause instanceof InterruptedException
-                    || cause instanceof InterruptedIOException
-                    || cause instanceof ClosedByInterruptException);
+        .anyMatch(cause ->
+            cause instanceof InterruptedException
+                || cause instanceof InterruptedIOException
+                || cause instanceof ClosedByInterruptException);
   }
 
   /** A loss interrupts the thread. The caller must hear of the loss, and not of its messenger. */

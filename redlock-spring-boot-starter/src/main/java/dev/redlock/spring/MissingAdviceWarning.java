@@ -25,9 +25,8 @@ final class MissingAdviceWarning implements BeanPostProcessor {
   MissingAdviceWarning(ConfigurableListableBeanFactory beans) {
     this.beans = beans;
     hasAdvice =
-        SingletonSupplier.of(
-            () ->
-                beans.getBeanNamesForType(WithLockAutoConfiguration.class, true, false).length > 0);
+        SingletonSupplier.of(() ->
+            beans.getBeanNamesForType(WithLockAutoConfiguration.class, true, false).length > 0);
   }
 
   @Override

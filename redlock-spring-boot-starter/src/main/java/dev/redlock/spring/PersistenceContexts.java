@@ -93,14 +93,13 @@ final class PersistenceContexts {
       }
       boolean cached = SessionRefresh.hasSharedCache(manager);
       SessionRefresh.bypassSharedCache(manager)
-          .ifPresent(
-              restore -> {
-                atTheEnd.accept(restore);
-                if (cached) {
-                  // From then on, the cache can give the session old entities again.
-                  atTheEnd.accept(() -> done.remove(manager));
-                }
-              });
+          .ifPresent(restore -> {
+            atTheEnd.accept(restore);
+            if (cached) {
+              // From then on, the cache can give the session old entities again.
+              atTheEnd.accept(() -> done.remove(manager));
+            }
+          });
       Refresh last = done.get(manager);
       if (last == null || !last.covers(lease, fenced)) {
         SessionRefresh.refresh(manager, reader);
@@ -116,13 +115,12 @@ final class PersistenceContexts {
   static Runnable setIdleOnesAside() {
     Map<Object, EntityManagerHolder> idle = new HashMap<>();
     TransactionSynchronizationManager.getResourceMap()
-        .forEach(
-            (key, resource) -> {
-              if (resource instanceof EntityManagerHolder holder
-                  && !holder.isSynchronizedWithTransaction()) {
-                idle.put(key, holder);
-              }
-            });
+        .forEach((key, resource) -> {
+          if (resource instanceof EntityManagerHolder holder
+              && !holder.isSynchronizedWithTransaction()) {
+            idle.put(key, holder);
+          }
+        });
     for (EntityManagerHolder holder : idle.values()) {
       EntityManager manager = holder.getEntityManager();
       // Requests that each keep one connection and wait for a second would block a full pool.

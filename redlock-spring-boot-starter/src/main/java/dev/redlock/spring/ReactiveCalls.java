@@ -57,17 +57,16 @@ final class ReactiveCalls {
   private static Flux<Object> locked(
       AsyncCall call, OnCancel onCancel, LockedFlux.Body<Object> body) {
     Function<LockTimeoutException, Publisher<?>> onBusy = busy -> answer(call, busy);
-    return Flux.deferContextual(
-        context ->
-            ReactiveTransactions.mustHold(call, context, LockedFlux.scopeOf(context))
-                ? ReactiveTransactions.holdToTheEnd(
-                    call,
-                    context,
-                    start ->
-                        LockedFlux.of(call.lock(), start.waitTime(), onCancel, body, onBusy)
-                            .contextWrite(Context.of(Scope.class, start.scope())),
-                    onBusy)
-                : LockedFlux.of(call.lock(), call.waitTime(), onCancel, body, onBusy));
+    return Flux.deferContextual(context ->
+        ReactiveTransactions.mustHold(call, context, LockedFlux.scopeOf(context))
+            ? ReactiveTransactions.holdToTheEnd(
+                call,
+                context,
+                start ->
+                    LockedFlux.of(call.lock(), start.waitTime(), onCancel, body, onBusy)
+                        .contextWrite(Context.of(Scope.class, start.scope())),
+                onBusy)
+            : LockedFlux.of(call.lock(), call.waitTime(), onCancel, body, onBusy));
   }
 
   private static Publisher<?> answer(AsyncCall call, LockTimeoutException busy) {

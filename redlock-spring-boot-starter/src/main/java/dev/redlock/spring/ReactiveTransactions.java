@@ -100,12 +100,11 @@ final class ReactiveTransactions {
       }
       call.names().forEach(name -> locks.byName.put(name, section));
       return Mono.fromFuture(section.entered(), true)
-          .doOnCancel(
-              () -> {
-                if (section.entered().cancel(false)) {
-                  section.end();
-                }
-              });
+          .doOnCancel(() -> {
+            if (section.entered().cancel(false)) {
+              section.end();
+            }
+          });
     }
   }
 
@@ -113,14 +112,13 @@ final class ReactiveTransactions {
   private Mono<Section.Inside> follow(Section earlier) {
     return Mono.fromFuture(
             earlier.entered().copy().orTimeout(NANOSECONDS.convert(remainingWait()), NANOSECONDS))
-        .onErrorResume(
-            failure ->
-                failure instanceof TimeoutException
-                    ? Mono.error(
-                        new LockTimeoutException(
-                            "The %s stayed busy: an earlier call of this transaction waits for it"
-                                .formatted(call.lock())))
-                    : enter());
+        .onErrorResume(failure ->
+            failure instanceof TimeoutException
+                ? Mono.error(
+                    new LockTimeoutException(
+                        "The %s stayed busy: an earlier call of this transaction waits for it"
+                            .formatted(call.lock())))
+                : enter());
   }
 
   private Duration remainingWait() {
@@ -133,12 +131,11 @@ final class ReactiveTransactions {
 
     @Override
     public Mono<Void> beforeCommit(boolean readOnly) {
-      return Mono.fromRunnable(
-          () -> {
-            if (wasEntered()) {
-              CurrentLease.requireValid(section.entered().join().lease());
-            }
-          });
+      return Mono.fromRunnable(() -> {
+        if (wasEntered()) {
+          CurrentLease.requireValid(section.entered().join().lease());
+        }
+      });
     }
 
     @Override
@@ -151,14 +148,13 @@ final class ReactiveTransactions {
       call.names().forEach(name -> locks.byName.remove(name, section));
       section.end();
       CompletableFuture<Void> released = new CompletableFuture<>();
-      section.whenOver(
-          loss -> {
-            if (loss != null && wasEntered() && status != STATUS_ROLLED_BACK) {
-              released.completeExceptionally(loss);
-            } else {
-              released.complete(null);
-            }
-          });
+      section.whenOver(loss -> {
+        if (loss != null && wasEntered() && status != STATUS_ROLLED_BACK) {
+          released.completeExceptionally(loss);
+        } else {
+          released.complete(null);
+        }
+      });
       return released;
     }
 

@@ -51,11 +51,10 @@ final class RedisServiceConnection {
 
   static Optional<RedisServiceConnection> find(ConfigurableListableBeanFactory beans) {
     return type(beans.getBeanClassLoader())
-        .flatMap(
-            type ->
-                Optional.ofNullable(beans.getBeanProvider(type).getIfAvailable())
-                    .filter(bean -> !mirrorsProperties(bean.getClass()))
-                    .map(bean -> new RedisServiceConnection(new View(bean, type))));
+        .flatMap(type ->
+            Optional.ofNullable(beans.getBeanProvider(type).getIfAvailable())
+                .filter(bean -> !mirrorsProperties(bean.getClass()))
+                .map(bean -> new RedisServiceConnection(new View(bean, type))));
   }
 
   /** Boot always defines such a bean, and it falls back to localhost. */

@@ -56,25 +56,20 @@ final class RedlockEndpoint {
         activity.waiters().size(),
         activity.leases().stream()
             .limit(MOST_LISTED)
-            .map(
-                held ->
-                    new HeldLease(
-                        held.names(),
-                        held.mode(),
-                        held.token(),
-                        held.thread(),
-                        held.age().toMillis(),
-                        held.remaining().toMillis()))
+            .map(held ->
+                new HeldLease(
+                    held.names(),
+                    held.mode(),
+                    held.token(),
+                    held.thread(),
+                    held.age().toMillis(),
+                    held.remaining().toMillis()))
             .toList(),
         activity.waiters().stream()
             .limit(MOST_LISTED)
-            .map(
-                waiting ->
-                    new Waiter(
-                        waiting.names(),
-                        waiting.mode(),
-                        waiting.thread(),
-                        waiting.age().toMillis()))
+            .map(waiting ->
+                new Waiter(
+                    waiting.names(), waiting.mode(), waiting.thread(), waiting.age().toMillis()))
             .toList());
   }
 }

@@ -45,13 +45,12 @@ final class ScopeElement extends AbstractCoroutineContextElement
 
   private void count(Job job, WorkCounter counter) {
     boolean inTime = counter.tryBegin();
-    job.invokeOnCompletion(
-        failure -> {
-          counted.remove(job);
-          if (inTime) {
-            counter.end();
-          }
-          return Unit.INSTANCE;
-        });
+    job.invokeOnCompletion(failure -> {
+      counted.remove(job);
+      if (inTime) {
+        counter.end();
+      }
+      return Unit.INSTANCE;
+    });
   }
 }

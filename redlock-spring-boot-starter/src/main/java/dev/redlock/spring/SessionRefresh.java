@@ -94,20 +94,19 @@ final class SessionRefresh {
     if (loaded.isEmpty()) {
       return;
     }
-    session.doWork(
-        connection -> {
-          SessionBuilder sameTenant = session.sessionWithOptions();
-          try (Session database = sameTenant.connection(connection).openSession()) {
-            new SessionRefresh(session, (SessionImplementor) database).run(loaded);
-          } catch (Conflict e) {
-            throw new OptimisticLockingFailureException(
-                ("%s cannot get fresh data: %s has unflushed changes from before the"
-                        + " lock, and has changed in the database too. Make the change under the"
-                        + " lock, or start over")
-                    .formatted(reader, e.getMessage()),
-                e);
-          }
-        });
+    session.doWork(connection -> {
+      SessionBuilder sameTenant = session.sessionWithOptions();
+      try (Session database = sameTenant.connection(connection).openSession()) {
+        new SessionRefresh(session, (SessionImplementor) database).run(loaded);
+      } catch (Conflict e) {
+        throw new OptimisticLockingFailureException(
+            ("%s cannot get fresh data: %s has unflushed changes from before the"
+                    + " lock, and has changed in the database too. Make the change under the"
+                    + " lock, or start over")
+                .formatted(reader, e.getMessage()),
+            e);
+      }
+    });
   }
 
   private static Map<String, List<Map.Entry<Object, EntityEntry>>> loadedByType(

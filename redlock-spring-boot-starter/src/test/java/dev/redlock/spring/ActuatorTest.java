@@ -33,9 +33,8 @@ class ActuatorTest {
     try {
       Shop.LINKS.cut(0);
       await()
-          .untilAsserted(
-              () ->
-                  assertThat(health().toString()).contains("status=UP", "voting=2", "UNREACHABLE"));
+          .untilAsserted(() ->
+              assertThat(health().toString()).contains("status=UP", "voting=2", "UNREACHABLE"));
       Shop.LINKS.cut(1);
       await().untilAsserted(() -> assertThat(health().get("status")).isEqualTo("DOWN"));
       assertThat(health().toString()).doesNotContain(Shop.PASSWORD);
@@ -61,10 +60,9 @@ class ActuatorTest {
     Shop.bean(Stock.class).locked("measured", () -> {});
 
     await()
-        .untilAsserted(
-            () ->
-                assertThat(Shop.bean(MeterRegistry.class).find("redlock.hold").timers())
-                    .anyMatch(timer -> timer.count() > 0));
+        .untilAsserted(() ->
+            assertThat(Shop.bean(MeterRegistry.class).find("redlock.hold").timers())
+                .anyMatch(timer -> timer.count() > 0));
   }
 
   @Test

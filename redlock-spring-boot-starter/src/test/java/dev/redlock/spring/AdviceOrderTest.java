@@ -157,11 +157,9 @@ class AdviceOrderTest {
   private static void withBeans(ThrowingConsumer<Beans> test) {
     Fixture.application(Database.class, Advice.class, Service.class)
         .withConfiguration(AutoConfigurations.of(RedlockJdbcAutoConfiguration.class))
-        .run(
-            context ->
-                test.accept(
-                    new Beans(
-                        context.getBean(Service.class), context.getBean(JdbcTemplate.class))));
+        .run(context ->
+            test.accept(
+                new Beans(context.getBean(Service.class), context.getBean(JdbcTemplate.class))));
   }
 
   private static void withService(ThrowingConsumer<Service> test) {
@@ -179,41 +177,39 @@ class AdviceOrderTest {
 
   @Test
   void coldCallsLoadOnceAndHitsTakeNoLock() {
-    withService(
-        service -> {
-          List<Function<String, String>> forms =
-              List.of(
-                  key -> service.cached(key, this::load),
-                  key -> service.cachedMono(key, this::load).block(),
-                  key -> service.cachedInSync(key, this::load),
-                  key -> service.cachedFuture(key, this::load).join());
-          for (var form : forms) {
-            String key = UUID.randomUUID().toString();
-            loads.set(0);
-            assertThat(onThreads(10, () -> form.apply(key))).containsOnly("load 1");
-            try (Lease unused = RIVAL.lock("order:" + key).acquire(PATIENCE)) {
-              assertThat(form.apply(key)).isEqualTo("load 1");
-            }
-          }
-        });
+    withService(service -> {
+      List<Function<String, String>> forms =
+          List.of(
+              key -> service.cached(key, this::load),
+              key -> service.cachedMono(key, this::load).block(),
+              key -> service.cachedInSync(key, this::load),
+              key -> service.cachedFuture(key, this::load).join());
+      for (var form : forms) {
+        String key = UUID.randomUUID().toString();
+        loads.set(0);
+        assertThat(onThreads(10, () -> form.apply(key))).containsOnly("load 1");
+        try (Lease unused = RIVAL.lock("order:" + key).acquire(PATIENCE)) {
+          assertThat(form.apply(key)).isEqualTo("load 1");
+        }
+      }
+    });
   }
 
   @Test
   void aSkippedCallNeitherFillsNorEmptiesTheCache() {
-    withService(
-        service -> {
-          try (Lease unused = RIVAL.lock(name).acquire(PATIENCE)) {
-            assertThat(service.cachedOrSkipped(id)).isNull();
-          }
-          assertThat(service.cachedOrSkipped(id)).isEqualTo("loaded");
-          try (Lease unused = RIVAL.lock(name).acquire(PATIENCE)) {
-            service.evict(id);
-            assertThat(service.cachedOrSkipped(id)).isEqualTo("loaded");
-          }
-          service.evict(id);
-          assertThat(service.cachedWithoutLock(id, this::load)).isEqualTo("load 1");
-          assertThat(service.cachedWithoutLock(id, this::load)).isEqualTo("load 1");
-        });
+    withService(service -> {
+      try (Lease unused = RIVAL.lock(name).acquire(PATIENCE)) {
+        assertThat(service.cachedOrSkipped(id)).isNull();
+      }
+      assertThat(service.cachedOrSkipped(id)).isEqualTo("loaded");
+      try (Lease unused = RIVAL.lock(name).acquire(PATIENCE)) {
+        service.evict(id);
+        assertThat(service.cachedOrSkipped(id)).isEqualTo("loaded");
+      }
+      service.evict(id);
+      assertThat(service.cachedWithoutLock(id, this::load)).isEqualTo("load 1");
+      assertThat(service.cachedWithoutLock(id, this::load)).isEqualTo("load 1");
+    });
   }
 
   @Test
@@ -242,51 +238,48 @@ class AdviceOrderTest {
 
   @Test
   void noRetryStartsUnderALostLease() {
-    withService(
-        service -> {
-          Runnable losing =
-              () -> {
-                load();
-                RIVAL.revoke(name);
-                CurrentLease.get().whenLost().toCompletableFuture().join();
-                while (!Thread.interrupted()) {
-                  Thread.onSpinWait();
-                }
-                throw new IllegalStateException("own");
-              };
-          assertThatThrownBy(() -> service.retriedBriefly(id, losing))
-              .isInstanceOf(LeaseLostException.class);
-          assertThat(loads).hasValue(1);
-        });
+    withService(service -> {
+      Runnable losing =
+          () -> {
+            load();
+            RIVAL.revoke(name);
+            CurrentLease.get().whenLost().toCompletableFuture().join();
+            while (!Thread.interrupted()) {
+              Thread.onSpinWait();
+            }
+            throw new IllegalStateException("own");
+          };
+      assertThatThrownBy(() -> service.retriedBriefly(id, losing))
+          .isInstanceOf(LeaseLostException.class);
+      assertThat(loads).hasValue(1);
+    });
   }
 
   @Test
   void securityComesBeforeTheCacheAndTheLock() {
-    withService(
-        service -> {
-          SecurityContextHolder.getContext()
-              .setAuthentication(new TestingAuthenticationToken("ann", "", "ROLE_USER"));
-          try (Lease unused = RIVAL.lock(name).acquire(PATIENCE)) {
-            assertThatThrownBy(() -> service.secured(id, false))
-                .isInstanceOf(AccessDeniedException.class);
-          }
-          assertThat(service.secured(id, true)).isEqualTo("secret");
-          assertThatThrownBy(() -> service.secured(id, false))
-              .isInstanceOf(AccessDeniedException.class);
-        });
+    withService(service -> {
+      SecurityContextHolder.getContext()
+          .setAuthentication(new TestingAuthenticationToken("ann", "", "ROLE_USER"));
+      try (Lease unused = RIVAL.lock(name).acquire(PATIENCE)) {
+        assertThatThrownBy(() -> service.secured(id, false))
+            .isInstanceOf(AccessDeniedException.class);
+      }
+      assertThat(service.secured(id, true)).isEqualTo("secret");
+      assertThatThrownBy(() -> service.secured(id, false))
+          .isInstanceOf(AccessDeniedException.class);
+    });
   }
 
   @Test
   void theExecutorsThreadWaitsForTheLock() {
-    withService(
-        service -> {
-          CompletableFuture<List<String>> result;
-          try (Lease unused = RIVAL.lock(name).acquire(PATIENCE)) {
-            result = service.inBackground(id);
-            assertThat(result).isNotDone();
-          }
-          assertThat(result).succeedsWithin(PATIENCE).isEqualTo(List.of(name));
-          assertThat(isHeld(name)).isFalse();
-        });
+    withService(service -> {
+      CompletableFuture<List<String>> result;
+      try (Lease unused = RIVAL.lock(name).acquire(PATIENCE)) {
+        result = service.inBackground(id);
+        assertThat(result).isNotDone();
+      }
+      assertThat(result).succeedsWithin(PATIENCE).isEqualTo(List.of(name));
+      assertThat(isHeld(name)).isFalse();
+    });
   }
 }

@@ -74,14 +74,13 @@ class ApplicationRedisTest {
   void usesTheHostPortCredentialsAndDatabase() {
     named()
         .withConfiguration(springDataRedis())
-        .run(
-            context -> {
-              assertLocksOn(context, server, 3);
-              assertThat(health(context))
-                  .startsWith("UP")
-                  .contains("voting=1", server.address())
-                  .doesNotContain("hunter2");
-            });
+        .run(context -> {
+          assertLocksOn(context, server, 3);
+          assertThat(health(context))
+              .startsWith("UP")
+              .contains("voting=1", server.address())
+              .doesNotContain("hunter2");
+        });
   }
 
   @Test
@@ -114,11 +113,10 @@ class ApplicationRedisTest {
   @Test
   void onlyThePrimaryOfAStaticReplicaListIsANode() {
     named("masterreplica.nodes=" + server.address() + "," + nodes.startReplica(server).address())
-        .run(
-            context -> {
-              assertLocksOn(context, server, 3);
-              assertThat(context.getBean(Redlock.class).nodes()).hasSize(1);
-            });
+        .run(context -> {
+          assertLocksOn(context, server, 3);
+          assertThat(context.getBean(Redlock.class).nodes()).hasSize(1);
+        });
   }
 
   @Test
@@ -212,11 +210,10 @@ class ApplicationRedisTest {
             "own",
             Redlock.class,
             () -> Redlock.builder().nodes(server.uri() + "/3").maxLeaseTime(LEASE).build())
-        .run(
-            context -> {
-              assertLocksOn(context, server, 3);
-              assertThat(health(context)).startsWith("UP");
-            });
+        .run(context -> {
+          assertLocksOn(context, server, 3);
+          assertThat(health(context)).startsWith("UP");
+        });
   }
 
   @ParameterizedTest
@@ -237,10 +234,9 @@ class ApplicationRedisTest {
           """)
   void aMistakeIsNamedWithoutThePassword(String property, String cause) {
     named(property.replace("ADDRESS", server.address()))
-        .run(
-            context ->
-                assertThat(stackTrace(catchThrowable(() -> context.getBean(Redlock.class))))
-                    .contains("ConfigurationException", cause, "redlock.nodes is not set")
-                    .doesNotContain("hunter2"));
+        .run(context ->
+            assertThat(stackTrace(catchThrowable(() -> context.getBean(Redlock.class))))
+                .contains("ConfigurationException", cause, "redlock.nodes is not set")
+                .doesNotContain("hunter2"));
   }
 }

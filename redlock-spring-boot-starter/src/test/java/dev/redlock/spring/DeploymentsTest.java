@@ -42,11 +42,10 @@ class DeploymentsTest {
               "sentinel.password=" + sentinelPassword,
               "password=hunter2",
               "database=2")
-          .run(
-              context -> {
-                assertLocksOn(context, primary, 2);
-                awaitHealth(context, "UP", "voting=1");
-              });
+          .run(context -> {
+            assertLocksOn(context, primary, 2);
+            awaitHealth(context, "UP", "voting=1");
+          });
 
       withRedis()
           .withInitializer(
@@ -64,15 +63,14 @@ class DeploymentsTest {
                       "hunter2",
                       "Sentinel.getPassword",
                       sentinelPassword)))
-          .run(
-              context -> {
-                assertLocksOn(context, primary, 2);
+          .run(context -> {
+            assertLocksOn(context, primary, 2);
 
-                // The primary still answers, but nobody can confirm that it is the primary.
-                sentinels.get(0).kill();
-                sentinels.get(1).kill();
-                assertDownAndNoLock(context, "voting=0");
-              });
+            // The primary still answers, but nobody can confirm that it is the primary.
+            sentinels.get(0).kill();
+            sentinels.get(1).kill();
+            assertDownAndNoLock(context, "voting=0");
+          });
     }
   }
 
@@ -86,14 +84,12 @@ class DeploymentsTest {
       List<RedisNode> members = cluster.members();
 
       withRedis("cluster.nodes=" + addresses(members), "password=hunter2", "database=4")
-          .run(
-              context -> {
-                Redlock redlock = Fixture.awaitVoting(context.getBean(Redlock.class));
-                try (Lease lease = redlock.lock("spread").acquire(PATIENCE)) {
-                  await()
-                      .until(() -> members.stream().allMatch(m -> hasKey(m, lease.names().get(0))));
-                }
-              });
+          .run(context -> {
+            Redlock redlock = Fixture.awaitVoting(context.getBean(Redlock.class));
+            try (Lease lease = redlock.lock("spread").acquire(PATIENCE)) {
+              await().until(() -> members.stream().allMatch(m -> hasKey(m, lease.names().get(0))));
+            }
+          });
 
       withRedis()
           .withInitializer(
@@ -102,16 +98,15 @@ class DeploymentsTest {
                       "getCluster", "part",
                       "getNodes", bootNodes(members),
                       "getPassword", "hunter2")))
-          .run(
-              context -> {
-                Redlock redlock = context.getBean(Redlock.class);
-                awaitHealth(context, "UP", "voting=3", "quorum=2");
-                members.get(0).kill();
-                awaitHealth(context, "UP", "voting=2");
-                assertThat(redlock.lock("two").acquire(PATIENCE).release()).isTrue();
-                members.get(1).kill();
-                assertDownAndNoLock(context);
-              });
+          .run(context -> {
+            Redlock redlock = context.getBean(Redlock.class);
+            awaitHealth(context, "UP", "voting=3", "quorum=2");
+            members.get(0).kill();
+            awaitHealth(context, "UP", "voting=2");
+            assertThat(redlock.lock("two").acquire(PATIENCE).release()).isTrue();
+            members.get(1).kill();
+            assertDownAndNoLock(context);
+          });
     }
   }
 
@@ -121,30 +116,28 @@ class DeploymentsTest {
       RedisNode server = nodes.node(0);
 
       withRedis("url=" + server.uri())
-          .run(
-              context -> {
-                assertLocksOn(context, server, 0);
-                server.call("CONFIG", "SET", "maxmemory", "1");
-                assertDownAndNoLock(context, "memory");
+          .run(context -> {
+            assertLocksOn(context, server, 0);
+            server.call("CONFIG", "SET", "maxmemory", "1");
+            assertDownAndNoLock(context, "memory");
 
-                server.call("CONFIG", "SET", "maxmemory", "0");
-                awaitHealth(context, "UP");
-                assertLocksOn(context, server, 0);
+            server.call("CONFIG", "SET", "maxmemory", "0");
+            awaitHealth(context, "UP");
+            assertLocksOn(context, server, 0);
 
-                server.kill();
-                assertDownAndNoLock(context, "voting=0");
-              });
+            server.kill();
+            assertDownAndNoLock(context, "voting=0");
+          });
     }
   }
 
   private static void awaitHealth(ApplicationContext context, String status, String... details) {
     await()
-        .untilAsserted(
-            () -> {
-              String health = health(context);
-              assertThat(health).startsWith(status).doesNotContain("hunter2");
-              assertThat(details).allMatch(health::contains, "are in " + health);
-            });
+        .untilAsserted(() -> {
+          String health = health(context);
+          assertThat(health).startsWith(status).doesNotContain("hunter2");
+          assertThat(details).allMatch(health::contains, "are in " + health);
+        });
   }
 
   /** Health must change by itself, before any call has failed. */

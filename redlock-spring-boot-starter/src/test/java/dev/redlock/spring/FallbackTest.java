@@ -110,27 +110,25 @@ class FallbackTest {
 
   private static void whileBusy(ThrowingConsumer<Desk> test) {
     Fixture.application(Desk.class)
-        .run(
-            context -> {
-              Desk desk = context.getBean(Desk.class);
-              assertThat(desk.count(() -> 3)).isEqualTo(3);
-              try (Lease unused = RIVAL.lock("desk").acquire(PATIENCE)) {
-                test.accept(desk);
-              }
-            });
+        .run(context -> {
+          Desk desk = context.getBean(Desk.class);
+          assertThat(desk.count(() -> 3)).isEqualTo(3);
+          try (Lease unused = RIVAL.lock("desk").acquire(PATIENCE)) {
+            test.accept(desk);
+          }
+        });
   }
 
   @Test
   void answersForABusyLock() {
-    whileBusy(
-        desk -> {
-          assertThat(desk.count(() -> 3)).isEqualTo(-1);
-          assertThat(desk.tryOnce()).isFalse();
-          assertThat(desk.serve("Ann", 7)).startsWith("Ann 7 ").contains("desk");
-          assertThat(desk.call("Ann").join()).isEqualTo("later, Ann");
-          assertThat(desk.ask().block()).isEqualTo("sorry");
-          assertThatThrownBy(desk::print).isInstanceOf(IOException.class);
-        });
+    whileBusy(desk -> {
+      assertThat(desk.count(() -> 3)).isEqualTo(-1);
+      assertThat(desk.tryOnce()).isFalse();
+      assertThat(desk.serve("Ann", 7)).startsWith("Ann 7 ").contains("desk");
+      assertThat(desk.call("Ann").join()).isEqualTo("later, Ann");
+      assertThat(desk.ask().block()).isEqualTo("sorry");
+      assertThatThrownBy(desk::print).isInstanceOf(IOException.class);
+    });
   }
 
   @Test
@@ -165,9 +163,8 @@ class FallbackTest {
 
   @Test
   void doesNotHideAnotherLocksTimeoutInsideTheMethod() {
-    whileBusy(
-        desk ->
-            assertThatThrownBy(() -> desk.countElsewhere(desk::strict))
-                .isInstanceOf(LockTimeoutException.class));
+    whileBusy(desk ->
+        assertThatThrownBy(() -> desk.countElsewhere(desk::strict))
+            .isInstanceOf(LockTimeoutException.class));
   }
 }

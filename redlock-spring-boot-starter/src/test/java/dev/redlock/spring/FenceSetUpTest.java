@@ -38,12 +38,11 @@ class FenceSetUpTest extends FenceFixture {
   private List<String> claimedByMixed(String... properties) {
     application(embedded, Mixed.class)
         .withPropertyValues(properties)
-        .run(
-            context -> {
-              for (var method : Mixed.class.getDeclaredMethods()) {
-                method.invoke(context.getBean(Mixed.class));
-              }
-            });
+        .run(context -> {
+          for (var method : Mixed.class.getDeclaredMethods()) {
+            method.invoke(context.getBean(Mixed.class));
+          }
+        });
     return claimed(embedded);
   }
 
@@ -60,18 +59,15 @@ class FenceSetUpTest extends FenceFixture {
   @Test
   void aMethodWithoutItsOwnTransactionIsFencedOnlyIfItSaysSo() {
     application(embedded, Bare.class)
-        .run(
-            context -> {
-              Bare bare = context.getBean(Bare.class);
-              var transaction =
-                  new TransactionTemplate(context.getBean(JdbcTransactionManager.class));
-              bare.leftOut();
-              assertThatThrownBy(bare::written)
-                  .isInstanceOf(IllegalTransactionStateException.class);
-              assertThat(claimed(embedded)).isEmpty();
-              transaction.executeWithoutResult(status -> bare.written());
-              assertThat(claimed(embedded)).containsExactly("bare");
-            });
+        .run(context -> {
+          Bare bare = context.getBean(Bare.class);
+          var transaction = new TransactionTemplate(context.getBean(JdbcTransactionManager.class));
+          bare.leftOut();
+          assertThatThrownBy(bare::written).isInstanceOf(IllegalTransactionStateException.class);
+          assertThat(claimed(embedded)).isEmpty();
+          transaction.executeWithoutResult(status -> bare.written());
+          assertThat(claimed(embedded)).containsExactly("bare");
+        });
   }
 
   @Configuration(proxyBeanMethods = false)
@@ -114,29 +110,27 @@ class FenceSetUpTest extends FenceFixture {
   @Test
   void eachMethodIsFencedInItsOwnDatabaseAndSeesEveryPersistenceUnitFresh() {
     application(embedded, SecondUnit.class, TwoDatabases.class)
-        .run(
-            context -> {
-              TwoDatabases bean = context.getBean(TwoDatabases.class);
-              DataSource second = context.getBean("second", DataSource.class);
-              EntityManager entities =
-                  SharedEntityManagerCreator.createSharedEntityManager(
-                      context.getBean(EntityManagerFactory.class));
+        .run(context -> {
+          TwoDatabases bean = context.getBean(TwoDatabases.class);
+          DataSource second = context.getBean("second", DataSource.class);
+          EntityManager entities =
+              SharedEntityManagerCreator.createSharedEntityManager(
+                  context.getBean(EntityManagerFactory.class));
 
-              new TransactionTemplate(
-                      context.getBean("secondManager", PlatformTransactionManager.class))
-                  .executeWithoutResult(
-                      status -> {
-                        Supplier supplier = new Supplier("one");
-                        entities.persist(supplier);
-                        entities.flush();
-                        new JdbcTemplate(second).update("UPDATE supplier SET credit = 5");
-                        assertThat(bean.first(supplier)).isEqualTo(5);
-                      });
-              bean.second();
+          new TransactionTemplate(
+                  context.getBean("secondManager", PlatformTransactionManager.class))
+              .executeWithoutResult(status -> {
+                Supplier supplier = new Supplier("one");
+                entities.persist(supplier);
+                entities.flush();
+                new JdbcTemplate(second).update("UPDATE supplier SET credit = 5");
+                assertThat(bean.first(supplier)).isEqualTo(5);
+              });
+          bean.second();
 
-              assertThat(claimed(embedded)).containsExactly("in the first");
-              assertThat(claimed(second)).containsExactly("in the second");
-            });
+          assertThat(claimed(embedded)).containsExactly("in the first");
+          assertThat(claimed(second)).containsExactly("in the second");
+        });
   }
 
   @Qualifier("secondManager")
@@ -156,36 +150,32 @@ class FenceSetUpTest extends FenceFixture {
   @Test
   void aQualifierOnTheClassChoosesTheDatabaseIfItNamesAManager() {
     application(embedded, SecondUnit.class, Qualified.class, QualifiedForInjection.class)
-        .run(
-            context -> {
-              context.getBean(Qualified.class).write();
-              context.getBean(QualifiedForInjection.class).write();
+        .run(context -> {
+          context.getBean(Qualified.class).write();
+          context.getBean(QualifiedForInjection.class).write();
 
-              assertThat(claimed(context.getBean("second", DataSource.class)))
-                  .containsExactly("qualified");
-              assertThat(claimed(embedded)).containsExactly("for injection");
-            });
+          assertThat(claimed(context.getBean("second", DataSource.class)))
+              .containsExactly("qualified");
+          assertThat(claimed(embedded)).containsExactly("for injection");
+        });
   }
 
   @Test
   void aReadOnlyCallerTurnsOffOnlyTheDefaultFencingOfItsOwnDatabase() {
     application(embedded, SecondUnit.class, Mixed.class)
-        .run(
-            context -> {
-              Mixed bean = context.getBean(Mixed.class);
-              var manager = context.getBean(JdbcTransactionManager.class);
-              readOnly(manager, bean::ofTheClass);
-              assertThat(claimed(embedded)).isEmpty();
+        .run(context -> {
+          Mixed bean = context.getBean(Mixed.class);
+          var manager = context.getBean(JdbcTransactionManager.class);
+          readOnly(manager, bean::ofTheClass);
+          assertThat(claimed(embedded)).isEmpty();
 
-              assertThatThrownBy(() -> readOnly(manager, bean::on))
-                  .hasMessageContaining("read-only");
-              var second = context.getBean(JpaTransactionManager.class);
-              assertThatThrownBy(
-                      () ->
-                          new TransactionTemplate(manager)
-                              .executeWithoutResult(status -> readOnly(second, bean::ofTheClass)))
-                  .hasMessageContaining("read-only");
-            });
+          assertThatThrownBy(() -> readOnly(manager, bean::on)).hasMessageContaining("read-only");
+          var second = context.getBean(JpaTransactionManager.class);
+          assertThatThrownBy(() ->
+                  new TransactionTemplate(manager)
+                      .executeWithoutResult(status -> readOnly(second, bean::ofTheClass)))
+              .hasMessageContaining("read-only");
+        });
   }
 
   private static void readOnly(PlatformTransactionManager manager, Runnable work) {

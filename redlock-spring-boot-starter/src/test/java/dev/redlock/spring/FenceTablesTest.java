@@ -38,17 +38,16 @@ class FenceTablesTest extends FenceFixture {
                 "redlock.jdbc.initialize-schema="
                     + (warehouse == Warehouse.H2 ? "never" : "embedded"));
 
-    application.run(
-        context ->
-            assertThat(context)
-                .getFailure()
-                .isInstanceOf(ConfigurationException.class)
-                .hasMessageContainingAll(
-                    "Writer.write",
-                    ".sql",
-                    "redlock.jdbc.initialize-schema=always",
-                    "fenced = false",
-                    "redlock.fenced=false"));
+    application.run(context ->
+        assertThat(context)
+            .getFailure()
+            .isInstanceOf(ConfigurationException.class)
+            .hasMessageContainingAll(
+                "Writer.write",
+                ".sql",
+                "redlock.jdbc.initialize-schema=always",
+                "fenced = false",
+                "redlock.fenced=false"));
     for (String cure : List.of("redlock.fenced=false", "redlock.jdbc.initialize-schema=ALWAYS")) {
       application.withPropertyValues(cure).run(context -> context.getBean(Writer.class).write());
     }
@@ -70,11 +69,10 @@ class FenceTablesTest extends FenceFixture {
         };
     application(oracle, Writer.class)
         .withPropertyValues("redlock.jdbc.initialize-schema=never")
-        .run(
-            context ->
-                assertThat(context)
-                    .getFailure()
-                    .hasMessageContainingAll("Writer.write", "Oracle", "redlock.fenced=false"));
+        .run(context ->
+            assertThat(context)
+                .getFailure()
+                .hasMessageContainingAll("Writer.write", "Oracle", "redlock.fenced=false"));
   }
 
   private static <T> T answering(Class<T> type, T real, String name, Object answer) {
@@ -90,14 +88,13 @@ class FenceTablesTest extends FenceFixture {
   void theStarterPrunesIdleRows() {
     application(embedded, Writer.class, Mixed.class)
         .withPropertyValues("redlock.jdbc.prune-interval=1s")
-        .run(
-            context -> {
-              context.getBean(Writer.class).write();
-              new JdbcTemplate(embedded)
-                  .update("UPDATE redlock_fence SET claimed_at = 1, write_token = 1");
-              context.getBean(Mixed.class).on();
-              await().untilAsserted(() -> assertThat(claimed(embedded)).containsExactly("on"));
-            });
+        .run(context -> {
+          context.getBean(Writer.class).write();
+          new JdbcTemplate(embedded)
+              .update("UPDATE redlock_fence SET claimed_at = 1, write_token = 1");
+          context.getBean(Mixed.class).on();
+          await().untilAsserted(() -> assertThat(claimed(embedded)).containsExactly("on"));
+        });
   }
 
   @Test

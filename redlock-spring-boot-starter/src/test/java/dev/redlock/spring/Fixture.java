@@ -52,12 +52,11 @@ final class Fixture {
 
   static void assertRunMethodFailsTheStart(Class<?> bean, String cause) {
     application(bean)
-        .run(
-            context ->
-                assertThat(context)
-                    .getFailure()
-                    .hasMessageContaining(bean.getName() + ".run")
-                    .hasMessageContaining(cause));
+        .run(context ->
+            assertThat(context)
+                .getFailure()
+                .hasMessageContaining(bean.getName() + ".run")
+                .hasMessageContaining(cause));
   }
 
   static ConditionFactory await() {

@@ -47,27 +47,25 @@ class FreshReadsTest {
   void theCallersEntityIsUpdatedInPlaceAndKeepsItsUnflushedChanges(Warehouse warehouse) {
     for (Form form : formsThatJoinATransaction(warehouse.locked())) {
       String id = warehouse.newProduct(10);
-      warehouse.readCommitted(
-          () -> {
-            Product product = warehouse.find(id);
-            product.note = "before";
-            product.sales.add(new Sale("unflushed"));
-            warehouse.meanwhile(id, other -> other.units = 5);
+      warehouse.readCommitted(() -> {
+        Product product = warehouse.find(id);
+        product.note = "before";
+        product.sales.add(new Sale("unflushed"));
+        warehouse.meanwhile(id, other -> other.units = 5);
 
-            assertThat(form.apply(id, () -> warehouse.find(id).units--)).isEqualTo(5);
+        assertThat(form.apply(id, () -> warehouse.find(id).units--)).isEqualTo(5);
 
-            assertThat(warehouse.find(id)).isSameAs(product);
-            assertThat(product.tags).containsExactly("red");
-            product.place.aisle = 7;
-          });
-      warehouse.readCommitted(
-          () -> {
-            Product stored = warehouse.find(id);
-            assertThat(stored.units).isEqualTo(4);
-            assertThat(stored.note).isEqualTo("before");
-            assertThat(stored.place.aisle).isEqualTo(7);
-            assertThat(stored.sales).extracting(Sale::buyer).containsExactly("unflushed");
-          });
+        assertThat(warehouse.find(id)).isSameAs(product);
+        assertThat(product.tags).containsExactly("red");
+        product.place.aisle = 7;
+      });
+      warehouse.readCommitted(() -> {
+        Product stored = warehouse.find(id);
+        assertThat(stored.units).isEqualTo(4);
+        assertThat(stored.note).isEqualTo("before");
+        assertThat(stored.place.aisle).isEqualTo(7);
+        assertThat(stored.sales).extracting(Sale::buyer).containsExactly("unflushed");
+      });
     }
   }
 
@@ -76,66 +74,60 @@ class FreshReadsTest {
   void everyKindOfPropertyIsFreshAndIsNotWrittenBack(Warehouse warehouse) {
     String id = warehouse.newProduct(1);
     warehouse.meanwhile(id, product -> product.sales.add(new Sale("cancelled")));
-    warehouse.readCommitted(
-        () -> {
-          Product product = warehouse.find(id);
-          List<Sale> sales = product.sales;
-          assertThat(sales).hasSize(1);
-          assertThat(product.tags).hasSize(1);
-          assertThat(product.queue).isEmpty();
-          assertThat(product.prices).isEmpty();
+    warehouse.readCommitted(() -> {
+      Product product = warehouse.find(id);
+      List<Sale> sales = product.sales;
+      assertThat(sales).hasSize(1);
+      assertThat(product.tags).hasSize(1);
+      assertThat(product.queue).isEmpty();
+      assertThat(product.prices).isEmpty();
 
-          for (String round : List.of("first", "second")) {
-            warehouse.meanwhile(
-                id,
-                other -> {
-                  other.units = 0;
-                  other.place.aisle = round.length();
-                  other.label.text = round;
-                  other.supplier = entities(warehouse).merge(new Supplier(id + round));
-                  other.sales.clear();
-                  other.sales.add(new Sale(round));
-                  other.tags.add(round);
-                  other.queue.add(0, round);
-                  other.prices.put("EUR", round.length());
-                });
-            // The transaction keeps a lock to its end, so each round takes another one.
-            warehouse.locked().fenced(id + round, () -> null);
+      for (String round : List.of("first", "second")) {
+        warehouse.meanwhile(
+            id,
+            other -> {
+              other.units = 0;
+              other.place.aisle = round.length();
+              other.label.text = round;
+              other.supplier = entities(warehouse).merge(new Supplier(id + round));
+              other.sales.clear();
+              other.sales.add(new Sale(round));
+              other.tags.add(round);
+              other.queue.add(0, round);
+              other.prices.put("EUR", round.length());
+            });
+        // The transaction keeps a lock to its end, so each round takes another one.
+        warehouse.locked().fenced(id + round, () -> null);
 
-            assertThat(product.soldOut).isTrue();
-            assertThat(product.place.aisle).isEqualTo(round.length());
-            assertThat(product.label.text).isEqualTo(round);
-            assertThat(product.supplier.id()).isEqualTo(id + round);
-            assertThat(entities(warehouse).contains(product.supplier)).isTrue();
-            assertThat(sales).isSameAs(product.sales).extracting(Sale::buyer).containsOnly(round);
-            assertThat(product.tags).contains("red", round);
-            assertThat(product.queue).startsWith(round);
-            assertThat(product.prices).isEqualTo(Map.of("EUR", round.length()));
-          }
-          Statistics writes =
-              warehouse
-                  .bean(EntityManagerFactory.class)
-                  .unwrap(SessionFactory.class)
-                  .getStatistics();
-          writes.setStatisticsEnabled(true);
-          writes.clear();
-          entities(warehouse).flush();
-          assertThat(writes.getFlushCount()).isOne();
-          assertThat(writes.getCollectionUpdateCount() + writes.getCollectionRecreateCount())
-              .isZero();
-          assertThat(writes.getEntityInsertCount() + writes.getEntityDeleteCount()).isZero();
-          writes.setStatisticsEnabled(false);
+        assertThat(product.soldOut).isTrue();
+        assertThat(product.place.aisle).isEqualTo(round.length());
+        assertThat(product.label.text).isEqualTo(round);
+        assertThat(product.supplier.id()).isEqualTo(id + round);
+        assertThat(entities(warehouse).contains(product.supplier)).isTrue();
+        assertThat(sales).isSameAs(product.sales).extracting(Sale::buyer).containsOnly(round);
+        assertThat(product.tags).contains("red", round);
+        assertThat(product.queue).startsWith(round);
+        assertThat(product.prices).isEqualTo(Map.of("EUR", round.length()));
+      }
+      Statistics writes =
+          warehouse.bean(EntityManagerFactory.class).unwrap(SessionFactory.class).getStatistics();
+      writes.setStatisticsEnabled(true);
+      writes.clear();
+      entities(warehouse).flush();
+      assertThat(writes.getFlushCount()).isOne();
+      assertThat(writes.getCollectionUpdateCount() + writes.getCollectionRecreateCount()).isZero();
+      assertThat(writes.getEntityInsertCount() + writes.getEntityDeleteCount()).isZero();
+      writes.setStatisticsEnabled(false);
 
-          sales.add(new Sale("own"));
-          product.queue.add("own");
-        });
-    warehouse.readCommitted(
-        () -> {
-          assertThat(warehouse.find(id).sales)
-              .extracting(Sale::buyer)
-              .containsExactlyInAnyOrder("second", "own");
-          assertThat(warehouse.find(id).queue).containsExactly("second", "first", "own");
-        });
+      sales.add(new Sale("own"));
+      product.queue.add("own");
+    });
+    warehouse.readCommitted(() -> {
+      assertThat(warehouse.find(id).sales)
+          .extracting(Sale::buyer)
+          .containsExactlyInAnyOrder("second", "own");
+      assertThat(warehouse.find(id).queue).containsExactly("second", "first", "own");
+    });
   }
 
   @Test
@@ -148,16 +140,14 @@ class FreshReadsTest {
             product -> product.sales.add(new Sale("one")));
     for (Consumer<Product> change : changes) {
       String id = H2.newProduct(10);
-      assertThatThrownBy(
-              () ->
-                  H2.readCommitted(
-                      () -> {
-                        Product product = H2.find(id);
-                        assertThat(product.sales).isEmpty();
-                        change.accept(product);
-                        H2.meanwhile(id, change);
-                        H2.locked().fenced(id, () -> product.units = -1);
-                      }))
+      assertThatThrownBy(() ->
+              H2.readCommitted(() -> {
+                Product product = H2.find(id);
+                assertThat(product.sales).isEmpty();
+                change.accept(product);
+                H2.meanwhile(id, change);
+                H2.locked().fenced(id, () -> product.units = -1);
+              }))
           .isInstanceOf(OptimisticLockingFailureException.class)
           .hasMessageContainingAll("Locked.fenced", "Product", id, "unflushed");
       assertThat(H2.units(id)).isPositive();
@@ -167,35 +157,32 @@ class FreshReadsTest {
   @Test
   void aValueWithoutEqualsAndANewEntityAreNoConflict() {
     String id = H2.newProduct(10);
-    H2.readCommitted(
-        () -> {
-          Product product = H2.find(id);
-          assertThat(product.sales).isEmpty();
-          product.sales.add(new Sale("inserted"));
-          entities(H2).flush();
-          product.sales.add(new Sale("pending"));
-          product.label.text = "mine";
-          entities(H2).persist(new Supplier(id));
-          H2.locked().fenced(id, () -> product.units--);
-        });
-    H2.readCommitted(
-        () -> {
-          assertThat(H2.find(id).label.text).isEqualTo("mine");
-          assertThat(H2.find(id).sales).hasSize(2);
-          assertThat(entities(H2).find(Supplier.class, id)).isNotNull();
-        });
+    H2.readCommitted(() -> {
+      Product product = H2.find(id);
+      assertThat(product.sales).isEmpty();
+      product.sales.add(new Sale("inserted"));
+      entities(H2).flush();
+      product.sales.add(new Sale("pending"));
+      product.label.text = "mine";
+      entities(H2).persist(new Supplier(id));
+      H2.locked().fenced(id, () -> product.units--);
+    });
+    H2.readCommitted(() -> {
+      assertThat(H2.find(id).label.text).isEqualTo("mine");
+      assertThat(H2.find(id).sales).hasSize(2);
+      assertThat(entities(H2).find(Supplier.class, id)).isNotNull();
+    });
   }
 
   @Test
   void aDeletedRowIsNotFound() {
     String id = H2.newProduct(10);
     Products products = H2.bean(Products.class);
-    H2.readCommitted(
-        () -> {
-          assertThat(H2.find(id).tags).hasSize(1);
-          H2.meanwhile(id, products::delete);
-          assertThat(H2.locked().fenced(id, () -> products.findById(id))).isEmpty();
-        });
+    H2.readCommitted(() -> {
+      assertThat(H2.find(id).tags).hasSize(1);
+      H2.meanwhile(id, products::delete);
+      assertThat(H2.locked().fenced(id, () -> products.findById(id))).isEmpty();
+    });
   }
 
   @Test
@@ -204,20 +191,17 @@ class FreshReadsTest {
     EntityManager entities = entities(H2);
     Runnable otherHolder = () -> H2.meanwhile(id, p -> entities.find(Supplier.class, id).credit++);
     H2.readCommitted(() -> entities.persist(new Supplier(id)));
-    H2.readCommitted(
-        () -> {
-          Supplier supplier = entities.find(Supplier.class, id);
-          otherHolder.run();
-          H2.locked().fenced(id, () -> supplier.credit++);
-        });
-    assertThatThrownBy(
-            () ->
-                H2.readCommitted(
-                    () -> {
-                      entities.find(Supplier.class, id).note = "based on an old version";
-                      otherHolder.run();
-                      H2.locked().fenced(id, () -> null);
-                    }))
+    H2.readCommitted(() -> {
+      Supplier supplier = entities.find(Supplier.class, id);
+      otherHolder.run();
+      H2.locked().fenced(id, () -> supplier.credit++);
+    });
+    assertThatThrownBy(() ->
+            H2.readCommitted(() -> {
+              entities.find(Supplier.class, id).note = "based on an old version";
+              otherHolder.run();
+              H2.locked().fenced(id, () -> null);
+            }))
         .hasMessageContaining("unflushed");
     assertThat(entities.find(Supplier.class, id).credit).isEqualTo(3);
   }
@@ -239,12 +223,11 @@ class FreshReadsTest {
       assertThat(credit.get()).as("cached").isNotEqualTo(stored);
       assertThat(form.apply(id, credit)).isEqualTo(stored);
     }
-    H2.readCommitted(
-        () -> {
-          Object latest = H2.locked().fenced(id, credit);
-          entities.clear();
-          assertThat(credit.get()).as("cached again").isNotEqualTo(latest);
-        });
+    H2.readCommitted(() -> {
+      Object latest = H2.locked().fenced(id, credit);
+      entities.clear();
+      assertThat(credit.get()).as("cached again").isNotEqualTo(latest);
+    });
   }
 
   @Test
@@ -281,13 +264,12 @@ class FreshReadsTest {
     Mapper mapper = warehouse.bean(Mapper.class);
     for (Form form : formsThatJoinATransaction(warehouse.locked())) {
       String id = warehouse.newProduct(10);
-      warehouse.readCommitted(
-          () -> {
-            mapper.units(id);
-            warehouse.meanwhile(id, other -> other.units = 5);
-            assertThat(mapper.units(id)).as("cached").isEqualTo(10);
-            assertThat(form.apply(id, () -> mapper.units(id))).isEqualTo(5);
-          });
+      warehouse.readCommitted(() -> {
+        mapper.units(id);
+        warehouse.meanwhile(id, other -> other.units = 5);
+        assertThat(mapper.units(id)).as("cached").isEqualTo(10);
+        assertThat(form.apply(id, () -> mapper.units(id))).isEqualTo(5);
+      });
     }
   }
 }

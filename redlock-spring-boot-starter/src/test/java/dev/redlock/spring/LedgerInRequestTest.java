@@ -56,12 +56,11 @@ class LedgerInRequestTest {
             () -> ledger.recover(sell));
 
     for (Callable<?> call : calls) {
-      warehouse.inRequest(
-          () -> {
-            warehouse.find(id);
-            warehouse.meanwhile(id, other -> other.units -= 10);
-            return call.call();
-          });
+      warehouse.inRequest(() -> {
+        warehouse.find(id);
+        warehouse.meanwhile(id, other -> other.units -= 10);
+        return call.call();
+      });
     }
 
     assertThat(warehouse.units(id)).isEqualTo(100 - 10 * calls.size() - 3);
@@ -72,27 +71,26 @@ class LedgerInRequestTest {
     String sold = H2.newProduct(10);
     String unrelated = H2.newProduct(10);
     String labelled = H2.newProduct(10);
-    H2.inRequest(
-        () -> {
-          Product product = H2.find(sold);
-          H2.find(unrelated);
-          Product changed = H2.find(labelled);
-          JobBody body =
-              (connection, job, lease) -> {
-                H2.jdbc().update("UPDATE product SET units = 9 WHERE id = ?", sold);
-                H2.meanwhile(unrelated, other -> other.units = 5);
-                // A query flushes too.
-                H2.bean(Products.class).count();
-                changed.label.text = "in the job";
-                return null;
-              };
-          newLedger(H2).runOrThrow(sold, null, PATIENCE, body);
+    H2.inRequest(() -> {
+      Product product = H2.find(sold);
+      H2.find(unrelated);
+      Product changed = H2.find(labelled);
+      JobBody body =
+          (connection, job, lease) -> {
+            H2.jdbc().update("UPDATE product SET units = 9 WHERE id = ?", sold);
+            H2.meanwhile(unrelated, other -> other.units = 5);
+            // A query flushes too.
+            H2.bean(Products.class).count();
+            changed.label.text = "in the job";
+            return null;
+          };
+      newLedger(H2).runOrThrow(sold, null, PATIENCE, body);
 
-          assertThat(H2.units(sold)).isEqualTo(9);
-          assertThat(H2.units(unrelated)).isEqualTo(5);
-          assertThat(label(labelled)).isEqualTo("in the job");
-          return H2.locked().fenced(sold, () -> product.label.text = "after the job");
-        });
+      assertThat(H2.units(sold)).isEqualTo(9);
+      assertThat(H2.units(unrelated)).isEqualTo(5);
+      assertThat(label(labelled)).isEqualTo("in the job");
+      return H2.locked().fenced(sold, () -> product.label.text = "after the job");
+    });
     assertThat(label(sold)).isEqualTo("after the job");
   }
 
@@ -102,23 +100,21 @@ class LedgerInRequestTest {
     String id = H2.newProduct(10);
     var pool = H2.bean(HikariDataSource.class).getHikariPoolMXBean();
     SpringTransactions transactions = H2.bean(SpringTransactions.class);
-    H2.inRequest(
-        () -> {
-          Product product = H2.find(id);
-          product.label.text = "unflushed";
+    H2.inRequest(() -> {
+      Product product = H2.find(id);
+      product.label.text = "unflushed";
 
-          int inUse = transactions.inBookkeepingTransaction(c -> pool.getActiveConnections());
-          assertThat(inUse).isOne();
-          assertThatThrownBy(
-                  () ->
-                      transactions.inBookkeepingTransaction(
-                          connection -> connection.prepareStatement("no SQL").execute()))
-              .hasMessageContaining("Syntax error");
+      int inUse = transactions.inBookkeepingTransaction(c -> pool.getActiveConnections());
+      assertThat(inUse).isOne();
+      assertThatThrownBy(() ->
+              transactions.inBookkeepingTransaction(
+                  connection -> connection.prepareStatement("no SQL").execute()))
+          .hasMessageContaining("Syntax error");
 
-          assertThat(label(id)).isEqualTo("plain");
-          assertThat(product.tags).containsExactly("red");
-          return H2.locked().fenced(id, () -> null);
-        });
+      assertThat(label(id)).isEqualTo("plain");
+      assertThat(product.tags).containsExactly("red");
+      return H2.locked().fenced(id, () -> null);
+    });
     assertThat(label(id)).isEqualTo("unflushed");
   }
 

@@ -27,26 +27,23 @@ class LossInTransactionTest extends StockFixture {
 
   @Test
   void aTransactionBelowTheMethodDoesNotCommitAfterALoss() {
-    assertRolledBack(
-        () ->
-            stock.locked(
-                id,
-                () -> {
-                  lose(CurrentLease.get());
-                  stock.addUnlocked(id, 1);
-                }));
+    assertRolledBack(() ->
+        stock.locked(
+            id,
+            () -> {
+              lose(CurrentLease.get());
+              stock.addUnlocked(id, 1);
+            }));
   }
 
   @Test
   void theCallersTransactionDoesNotCommitAfterALossThatFollowsTheCall() {
     AtomicReference<Lease> lease = new AtomicReference<>();
-    assertRolledBack(
-        () ->
-            inTransaction(
-                () -> {
-                  stock.add(id, 1, () -> lease.set(CurrentLease.get()));
-                  lose(lease.get());
-                }));
+    assertRolledBack(() ->
+        inTransaction(() -> {
+          stock.add(id, 1, () -> lease.set(CurrentLease.get()));
+          lose(lease.get());
+        }));
   }
 
   @Test

@@ -105,12 +105,11 @@ class NewContainersTest {
   }
 
   private static void assertWaits(ApplicationContextRunner application) {
-    application.run(
-        context -> {
-          long start = System.nanoTime();
-          assertThat(context.getBean(Redlock.class).lock("a").acquire(PATIENCE).release()).isTrue();
-          assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(ClientRunner.LEASE);
-        });
+    application.run(context -> {
+      long start = System.nanoTime();
+      assertThat(context.getBean(Redlock.class).lock("a").acquire(PATIENCE).release()).isTrue();
+      assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(ClientRunner.LEASE);
+    });
   }
 
   @Test
@@ -118,9 +117,8 @@ class NewContainersTest {
     RedisNode server = startServer();
     onContainer(server, false)
         .withPropertyValues("redlock.max-lease-time=10m")
-        .run(
-            context ->
-                assertThat(context.getBean(Redlock.class).lock("a").tryAcquire()).isPresent());
+        .run(context ->
+            assertThat(context.getBean(Redlock.class).lock("a").tryAcquire()).isPresent());
 
     // The restart erases every sign on the server that the first context had a lease.
     server.restart();

@@ -57,18 +57,15 @@ class PlainJdbcTest {
 
     Fixture.application(Database.class, Writer.class)
         .withConfiguration(AutoConfigurations.of(RedlockJdbcAutoConfiguration.class))
-        .run(
-            context -> {
-              context.getBean(Writer.class).write();
+        .run(context -> {
+          context.getBean(Writer.class).write();
 
-              assertThatThrownBy(
-                      () ->
-                          new TransactionTemplate(context.getBean(JdbcTransactionManager.class))
-                              .executeWithoutResult(
-                                  status ->
-                                      context.getBean(SpringTransactions.class).claim(earlier)))
-                  .isInstanceOf(StaleTokenException.class);
-            });
+          assertThatThrownBy(() ->
+                  new TransactionTemplate(context.getBean(JdbcTransactionManager.class))
+                      .executeWithoutResult(
+                          status -> context.getBean(SpringTransactions.class).claim(earlier)))
+              .isInstanceOf(StaleTokenException.class);
+        });
     assertThat(Shop.bean(JdbcTemplate.class).queryForList("SELECT * FROM own_fence")).hasSize(1);
   }
 
@@ -88,30 +85,26 @@ class PlainJdbcTest {
     try (Lease lease = RIVAL.lock("nested").acquire(PATIENCE)) {
       Runnable claimApart =
           () ->
-              apart.executeWithoutResult(
-                  status -> {
-                    jdbc.execute("SET LOCAL lock_timeout = '5s'");
-                    transactions.claim(lease);
-                  });
-      apart.executeWithoutResult(
-          outer -> {
-            transactions.claim(lease);
-            nested.executeWithoutResult(status -> status.setRollbackOnly());
-            claimApart.run();
-            outer.setRollbackOnly();
-          });
+              apart.executeWithoutResult(status -> {
+                jdbc.execute("SET LOCAL lock_timeout = '5s'");
+                transactions.claim(lease);
+              });
+      apart.executeWithoutResult(outer -> {
+        transactions.claim(lease);
+        nested.executeWithoutResult(status -> status.setRollbackOnly());
+        claimApart.run();
+        outer.setRollbackOnly();
+      });
       assertThat(jdbc.queryForList("SELECT * FROM nested_fence")).isEmpty();
 
-      apart.executeWithoutResult(
-          outer -> {
-            nested.executeWithoutResult(
-                status -> {
-                  transactions.claim(lease);
-                  status.setRollbackOnly();
-                });
-            claimApart.run();
-            outer.setRollbackOnly();
-          });
+      apart.executeWithoutResult(outer -> {
+        nested.executeWithoutResult(status -> {
+          transactions.claim(lease);
+          status.setRollbackOnly();
+        });
+        claimApart.run();
+        outer.setRollbackOnly();
+      });
       assertThat(jdbc.queryForList("SELECT * FROM nested_fence")).hasSize(1);
     }
   }

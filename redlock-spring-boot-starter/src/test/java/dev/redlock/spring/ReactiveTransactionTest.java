@@ -117,93 +117,87 @@ class ReactiveTransactionTest {
 
   private static void withShop(Scenario test) {
     Fixture.application(Enabled.class, Manager.class, Shop.class)
-        .run(
-            context -> {
-              test.run(context.getBean(Shop.class), context.getBean(Manager.class).ends);
-              await().until(() -> !isHeld(STOCK));
-            });
+        .run(context -> {
+          test.run(context.getBean(Shop.class), context.getBean(Manager.class).ends);
+          await().until(() -> !isHeld(STOCK));
+        });
   }
 
   @Test
   void callsInOneTransactionTakeTurnsUnderOneLeaseThatOutlastsTheCommit() {
-    withShop(
-        (shop, ends) -> {
-          AtomicInteger inside = new AtomicInteger();
-          Mono<Long> token =
-              shop.locked(
-                  Mono.fromRunnable(() -> assertThat(inside.incrementAndGet()).isOne())
-                      .then(Mono.delay(Duration.ofMillis(2)))
-                      .doOnNext(x -> inside.decrementAndGet())
-                      .then(ReactorLocks.currentLease().map(Lease::token)));
-          Flux<Long> calls =
-              Flux.merge(token, token, shop.locked(token)).concatWith(shop.separately(token));
+    withShop((shop, ends) -> {
+      AtomicInteger inside = new AtomicInteger();
+      Mono<Long> token =
+          shop.locked(
+              Mono.fromRunnable(() -> assertThat(inside.incrementAndGet()).isOne())
+                  .then(Mono.delay(Duration.ofMillis(2)))
+                  .doOnNext(x -> inside.decrementAndGet())
+                  .then(ReactorLocks.currentLease().map(Lease::token)));
+      Flux<Long> calls =
+          Flux.merge(token, token, shop.locked(token)).concatWith(shop.separately(token));
 
-          List<Long> tokens = shop.checkout(calls.collectList()).block(PATIENCE);
+      List<Long> tokens = shop.checkout(calls.collectList()).block(PATIENCE);
 
-          assertThat(ends).containsExactly("commit under the lock", "commit under the lock");
-          assertThat(tokens).hasSize(4).containsOnly(tokens.get(0));
-          assertThat(isHeld(STOCK)).isFalse();
-        });
+      assertThat(ends).containsExactly("commit under the lock", "commit under the lock");
+      assertThat(tokens).hasSize(4).containsOnly(tokens.get(0));
+      assertThat(isHeld(STOCK)).isFalse();
+    });
   }
 
   @Test
   void aTransactionInsideTheLockReenters() {
-    withShop(
-        (shop, ends) -> {
-          Mono<String> calls = shop.optional().then(shop.optional().next());
+    withShop((shop, ends) -> {
+      Mono<String> calls = shop.optional().then(shop.optional().next());
 
-          assertThat(shop.locked(shop.checkout(calls)).block(PATIENCE)).isEqualTo("ran");
-          assertThat(ends).containsExactly("commit under the lock");
-        });
+      assertThat(shop.locked(shop.checkout(calls)).block(PATIENCE)).isEqualTo("ran");
+      assertThat(ends).containsExactly("commit under the lock");
+    });
   }
 
   @Test
   void aSkippedCallKeepsNothingAndALaterCallTriesAgain() {
-    withShop(
-        (shop, ends) -> {
-          Lease holder = RIVAL.lock(STOCK).acquire(PATIENCE);
-          Flux<String> calls =
-              shop.optional()
-                  .concatWith(Mono.fromCompletionStage(holder::releaseAsync).thenReturn("released"))
-                  .concatWith(shop.locked(Mono.just("later")));
+    withShop((shop, ends) -> {
+      Lease holder = RIVAL.lock(STOCK).acquire(PATIENCE);
+      Flux<String> calls =
+          shop.optional()
+              .concatWith(Mono.fromCompletionStage(holder::releaseAsync).thenReturn("released"))
+              .concatWith(shop.locked(Mono.just("later")));
 
-          assertThat(shop.checkout(calls.collectList()).block(PATIENCE))
-              .containsExactly("released", "later");
-          assertThat(ends).containsExactly("commit under the lock");
-        });
+      assertThat(shop.checkout(calls.collectList()).block(PATIENCE))
+          .containsExactly("released", "later");
+      assertThat(ends).containsExactly("commit under the lock");
+    });
   }
 
   @Test
   void aLossAfterTheCallRollsBack() {
-    withShop(
-        (shop, ends) -> {
-          Mono<?> losing =
-              shop.locked(ReactorLocks.currentLease())
-                  .doOnNext(lease -> RIVAL.revoke(STOCK))
-                  .flatMap(lease -> Mono.fromCompletionStage(lease.whenLost()));
+    withShop((shop, ends) -> {
+      Mono<?> losing =
+          shop.locked(ReactorLocks.currentLease())
+              .doOnNext(lease -> RIVAL.revoke(STOCK))
+              .flatMap(lease -> Mono.fromCompletionStage(lease.whenLost()));
 
-          assertThatThrownBy(() -> shop.checkout(losing).block(Duration.ofSeconds(10)))
-              .isInstanceOf(LeaseLostException.class);
-          assertThat(ends).singleElement().asString().startsWith("rollback");
-        });
+      assertThatThrownBy(() -> shop.checkout(losing).block(Duration.ofSeconds(10)))
+          .isInstanceOf(LeaseLostException.class);
+      assertThat(ends).singleElement().asString().startsWith("rollback");
+    });
   }
 
   @Test
   void aCancelledCallerStopsTheMethodBeforeItRollsBackUnderTheLock() {
-    withShop(
-        (shop, ends) -> {
-          CompletableFuture<Boolean> started = new CompletableFuture<>();
-          Mono<Object> endless =
-              Mono.never()
-                  .doOnRequest(x -> started.complete(true))
-                  .doOnCancel(() -> ends.add("stopped"));
-          Disposable caller = shop.checkout(shop.locked(endless)).subscribe();
-          assertThat(started).succeedsWithin(PATIENCE);
+    withShop((shop, ends) -> {
+      CompletableFuture<Boolean> started = new CompletableFuture<>();
+      Mono<Object> endless =
+          Mono.never()
+              .doOnRequest(x -> started.complete(true))
+              .doOnCancel(() -> ends.add("stopped"));
+      Disposable caller = shop.checkout(shop.locked(endless)).subscribe();
+      assertThat(started).succeedsWithin(PATIENCE);
 
-          caller.dispose();
+      caller.dispose();
 
-          await().until(() -> ends.size() == 2);
-          assertThat(ends).containsExactly("stopped", "rollback under the lock");
-        });
+      await().until(() -> ends.size() == 2);
+      assertThat(ends).containsExactly("stopped", "rollback under the lock");
+    });
   }
 }

@@ -80,13 +80,12 @@ class ReadOnlyCallerTest {
   private static void despiteTheFlag(Warehouse warehouse, Runnable work) {
     var caller = new TransactionTemplate(warehouse.bean(PlatformTransactionManager.class));
     caller.setReadOnly(true);
-    caller.executeWithoutResult(
-        status -> {
-          if (warehouse != Warehouse.H2) {
-            warehouse.jdbc().execute("SET TRANSACTION READ WRITE");
-          }
-          work.run();
-        });
+    caller.executeWithoutResult(status -> {
+      if (warehouse != Warehouse.H2) {
+        warehouse.jdbc().execute("SET TRANSACTION READ WRITE");
+      }
+      work.run();
+    });
   }
 
   @ParameterizedTest
@@ -98,13 +97,12 @@ class ReadOnlyCallerTest {
         () -> assertThatThrownBy(() -> locked.fenced(id, () -> sell(warehouse, id)));
     Runnable commitsDespiteAnException =
         () ->
-            assertThatThrownBy(
-                () ->
-                    locked.lenient(
-                        id,
-                        () -> {
-                          throw new IllegalStateException("sold " + sell(warehouse, id));
-                        }));
+            assertThatThrownBy(() ->
+                locked.lenient(
+                    id,
+                    () -> {
+                      throw new IllegalStateException("sold " + sell(warehouse, id));
+                    }));
 
     assertThatThrownBy(() -> despiteTheFlag(warehouse, hidesTheRefusal))
         .isInstanceOf(InvalidDataAccessApiUsageException.class);

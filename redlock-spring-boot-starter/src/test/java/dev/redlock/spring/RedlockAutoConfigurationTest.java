@@ -51,15 +51,14 @@ class RedlockAutoConfigurationTest {
             "redlock.node-timeout=300ms",
             "redlock.key-prefix=shop/",
             "redlock.password=")
-        .run(
-            context -> {
-              Redlock redlock = context.getBean(Redlock.class);
-              assertThat(redlock.nodes()).hasSize(3);
-              try (Lease lease = redlock.lock("a").acquire(PATIENCE)) {
-                assertThat(lease.remaining()).isLessThan(Duration.ofSeconds(1));
-                assertThat(NODES.all()).anyMatch(node -> node.keys().contains("shop/a"));
-              }
-            });
+        .run(context -> {
+          Redlock redlock = context.getBean(Redlock.class);
+          assertThat(redlock.nodes()).hasSize(3);
+          try (Lease lease = redlock.lock("a").acquire(PATIENCE)) {
+            assertThat(lease.remaining()).isLessThan(Duration.ofSeconds(1));
+            assertThat(NODES.all()).anyMatch(node -> node.keys().contains("shop/a"));
+          }
+        });
   }
 
   @Configuration(proxyBeanMethods = false)
@@ -93,10 +92,9 @@ class RedlockAutoConfigurationTest {
               "spring.ssl.bundle.pem.locks.keystore.certificate=file:"
                   + certificates.clientCertificate(),
               "spring.ssl.bundle.pem.locks.keystore.private-key=file:" + certificates.clientKey())
-          .run(
-              context ->
-                  assertThat(context.getBean(Redlock.class).lock("a").acquire(PATIENCE).release())
-                      .isTrue());
+          .run(context ->
+              assertThat(context.getBean(Redlock.class).lock("a").acquire(PATIENCE).release())
+                  .isTrue());
     }
   }
 
@@ -136,25 +134,23 @@ class RedlockAutoConfigurationTest {
   void closesTheClientAfterExecutorsHaveFinished(boolean ownClient) {
     Fixture.application(Draining.class, LastTask.class)
         .withUserConfiguration(ownClient ? new Class<?>[] {OwnClient.class} : new Class<?>[0])
-        .run(
-            context -> {
-              Redlock redlock = context.getBean(Redlock.class);
-              LastTask task = context.getBean(LastTask.class);
-              CompletableFuture<?> draining = context.getBean(CompletableFuture.class);
-              Future<Boolean> result =
-                  context
-                      .getBean(ThreadPoolTaskExecutor.class)
-                      .submit(
-                          () -> {
-                            draining.join();
-                            return task.run();
-                          });
+        .run(context -> {
+          Redlock redlock = context.getBean(Redlock.class);
+          LastTask task = context.getBean(LastTask.class);
+          CompletableFuture<?> draining = context.getBean(CompletableFuture.class);
+          Future<Boolean> result =
+              context
+                  .getBean(ThreadPoolTaskExecutor.class)
+                  .submit(() -> {
+                    draining.join();
+                    return task.run();
+                  });
 
-              context.close();
+          context.close();
 
-              assertThat(result.get()).isTrue();
-              assertThatThrownBy(redlock.lock("a")::tryAcquire).hasMessageContaining("closed");
-            });
+          assertThat(result.get()).isTrue();
+          assertThatThrownBy(redlock.lock("a")::tryAcquire).hasMessageContaining("closed");
+        });
   }
 
   @Test

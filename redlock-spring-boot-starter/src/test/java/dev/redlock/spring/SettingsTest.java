@@ -35,14 +35,12 @@ class SettingsTest {
     all.put("REDLOCK_MAX_LEASE_TIME", LEASE.toString());
     all.putAll(variables);
     return Fixture.withoutProperties()
-        .withInitializer(
-            context -> {
-              var sources = context.getEnvironment().getPropertySources();
-              sources.replace(
-                  "systemEnvironment",
-                  new SystemEnvironmentPropertySource("systemEnvironment", all));
-              sources.addLast(new MapPropertySource("file", Map.copyOf(file)));
-            });
+        .withInitializer(context -> {
+          var sources = context.getEnvironment().getPropertySources();
+          sources.replace(
+              "systemEnvironment", new SystemEnvironmentPropertySource("systemEnvironment", all));
+          sources.addLast(new MapPropertySource("file", Map.copyOf(file)));
+        });
   }
 
   private static void assertPrefix(ApplicationContext context, String prefix)
@@ -56,9 +54,8 @@ class SettingsTest {
   @ParameterizedTest
   @ValueSource(strings = {"ab,cd", "ab, cd", "ab,,cd,", "a;b c"})
   void aSeparatorInAPasswordIsPartOfIt(String password) {
-    NODES.forEach(
-        node ->
-            node.call("ACL", "SETUSER", "odd", "reset", "on", ">" + password, "~*", "&*", "+@all"));
+    NODES.forEach(node ->
+        node.call("ACL", "SETUSER", "odd", "reset", "on", ">" + password, "~*", "&*", "+@all"));
     String first = "redis://odd:" + password + "@" + SERVER.address();
     String all =
         first
@@ -71,10 +68,9 @@ class SettingsTest {
     try (Redlock built = Redlock.builder().nodes(all).maxLeaseTime(LEASE).build()) {
       Fixture.awaitVoting(built);
       with(Map.of("REDLOCK_NODES", all), Map.of())
-          .run(
-              context ->
-                  assertThat(Fixture.awaitVoting(context.getBean(Redlock.class)).nodes())
-                      .isEqualTo(built.nodes()));
+          .run(context ->
+              assertThat(Fixture.awaitVoting(context.getBean(Redlock.class)).nodes())
+                  .isEqualTo(built.nodes()));
     }
     Fixture.withoutProperties()
         .withPropertyValues("redlock.nodes[0]=" + first, "redlock.max-lease-time=" + LEASE)

@@ -102,18 +102,17 @@ class SharedSessionTest {
     H2.readCommitted(() -> session.persist(new Supplier(id)));
     session.clear();
     Product product = H2.find(id);
-    H2.readCommitted(
-        () -> {
-          mapper.units(id);
-          H2.meanwhile(id, other -> other.units = 5);
-          H2.jdbc().update("UPDATE supplier SET credit = 7 WHERE id = ?", id);
-          try (Lease lease = lease()) {
-            transactions.claim(lease);
-            assertThat(product.units).isEqualTo(5);
-            assertThat(mapper.units(id)).isEqualTo(5);
-            assertThat(session.find(Supplier.class, id).credit).isEqualTo(7);
-          }
-        });
+    H2.readCommitted(() -> {
+      mapper.units(id);
+      H2.meanwhile(id, other -> other.units = 5);
+      H2.jdbc().update("UPDATE supplier SET credit = 7 WHERE id = ?", id);
+      try (Lease lease = lease()) {
+        transactions.claim(lease);
+        assertThat(product.units).isEqualTo(5);
+        assertThat(mapper.units(id)).isEqualTo(5);
+        assertThat(session.find(Supplier.class, id).credit).isEqualTo(7);
+      }
+    });
     session.clear();
     H2.jdbc().update("UPDATE supplier SET credit = 8 WHERE id = ?", id);
     assertThat(session.find(Supplier.class, id).credit).as("cached again").isNotEqualTo(8);
@@ -180,13 +179,12 @@ class SharedSessionTest {
     H2.readCommitted(() -> session.persist(new Supplier(id)));
     session.clear();
     H2.jdbc().update("UPDATE supplier SET credit = 7 WHERE id = ?", id);
-    H2.readCommitted(
-        () -> {
-          locked.fenced(id, () -> null);
-          Supplier supplier = session.find(Supplier.class, id);
-          assertThat(supplier.credit).as("cached").isZero();
-          assertThat(locked.fenced(id, () -> supplier.credit)).isEqualTo(7);
-        });
+    H2.readCommitted(() -> {
+      locked.fenced(id, () -> null);
+      Supplier supplier = session.find(Supplier.class, id);
+      assertThat(supplier.credit).as("cached").isZero();
+      assertThat(locked.fenced(id, () -> supplier.credit)).isEqualTo(7);
+    });
   }
 
   private Lease lease() {

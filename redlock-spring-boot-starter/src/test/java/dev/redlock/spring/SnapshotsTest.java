@@ -29,15 +29,14 @@ class SnapshotsTest {
         List.<Form>of(locked::fenced, locked::unfenced, locked::readOnly, afterACallApart)) {
       String id = warehouse.newProduct(10);
       warehouse.meanwhile(id, other -> other.units--);
-      assertThatThrownBy(
-              () ->
-                  warehouse.inTransaction(
-                      isolation,
-                      () -> {
-                        warehouse.units(id);
-                        warehouse.meanwhile(id, other -> other.units--);
-                        var unused = form.apply(id, () -> warehouse.units(id));
-                      }))
+      assertThatThrownBy(() ->
+              warehouse.inTransaction(
+                  isolation,
+                  () -> {
+                    warehouse.units(id);
+                    warehouse.meanwhile(id, other -> other.units--);
+                    var unused = form.apply(id, () -> warehouse.units(id));
+                  }))
           .isInstanceOfAny(
               ConcurrencyFailureException.class, IllegalTransactionStateException.class);
     }

@@ -48,18 +48,16 @@ class SpringLedgerTest {
   @Test
   void aFailedRollbackDoesNotHideWhyTheWorkFailed() {
     for (Exception failure : List.of(new SQLTimeoutException(), new IllegalStateException())) {
-      assertThatThrownBy(
-              () ->
-                  Warehouse.H2
-                      .bean(SpringTransactions.class)
-                      .inTransaction(
-                          connection -> {
-                            connection.close();
-                            if (failure instanceof SQLTimeoutException timeout) {
-                              throw timeout;
-                            }
-                            throw (RuntimeException) failure;
-                          }))
+      assertThatThrownBy(() ->
+              Warehouse.H2
+                  .bean(SpringTransactions.class)
+                  .inTransaction(connection -> {
+                    connection.close();
+                    if (failure instanceof SQLTimeoutException timeout) {
+                      throw timeout;
+                    }
+                    throw (RuntimeException) failure;
+                  }))
           .isSameAs(failure);
       assertThat(failure.getSuppressed()).hasSize(1);
     }

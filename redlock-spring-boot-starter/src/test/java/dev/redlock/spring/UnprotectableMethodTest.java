@@ -80,9 +80,8 @@ class UnprotectableMethodTest {
                 "bean", Sound.class, Sound::new, bean -> bean.setInitMethodName("run")),
             application.withBean(
                 "bean", Sound.class, Sound::new, bean -> bean.setDestroyMethodName("run")))) {
-      mistake.run(
-          context ->
-              assertThat(context).getFailure().hasStackTraceContaining("on the bean itself"));
+      mistake.run(context ->
+          assertThat(context).getFailure().hasStackTraceContaining("on the bean itself"));
     }
   }
 
@@ -94,10 +93,8 @@ class UnprotectableMethodTest {
                 Fixture.application()
                     .withInitializer(c -> c.getBeanFactory().registerSingleton("it", new Sound())),
             "none of its interfaces", Fixture.application(BehindInterface.class))
-        .forEach(
-            (cause, mistake) ->
-                mistake.run(
-                    context -> assertThat(context).getFailure().hasMessageContaining(cause)));
+        .forEach((cause, mistake) ->
+            mistake.run(context -> assertThat(context).getFailure().hasMessageContaining(cause)));
   }
 
   static class Initializing implements InitializingBean {

@@ -96,154 +96,141 @@ class WithLockFutureTest {
   @Test
   void bodiesNeverOverlap() {
     Fixture.application(Threads.class, Jobs.class)
-        .run(
-            context -> {
-              Jobs jobs = context.getBean(Jobs.class);
-              onThreads(
-                  20,
-                  () -> {
-                    jobs.forgotten(this::slowIncrement);
-                    Future<Void> async = jobs.async(this::slowIncrement);
-                    jobs.later(() -> Fixture.inBackground(this::slowIncrement)).join();
-                    return async.get();
-                  });
-              await().untilAsserted(() -> assertThat(count).hasValue(60));
-              await().until(() -> !isHeld("job"));
-            });
+        .run(context -> {
+          Jobs jobs = context.getBean(Jobs.class);
+          onThreads(
+              20,
+              () -> {
+                jobs.forgotten(this::slowIncrement);
+                Future<Void> async = jobs.async(this::slowIncrement);
+                jobs.later(() -> Fixture.inBackground(this::slowIncrement)).join();
+                return async.get();
+              });
+          await().untilAsserted(() -> assertThat(count).hasValue(60));
+          await().until(() -> !isHeld("job"));
+        });
   }
 
   @Test
   void holdsUntilTheFutureCompletesEvenAgainstTheCallingThread() {
-    withJobs(
-        jobs -> {
-          CompletableFuture<String> result = jobs.later(() -> work);
+    withJobs(jobs -> {
+      CompletableFuture<String> result = jobs.later(() -> work);
 
-          assertThat(isHeld("job")).isTrue();
-          assertThat(jobs.optional().join()).isNull();
-          assertThatThrownBy(jobs.impatient().toCompletableFuture()::join)
-              .hasCauseInstanceOf(LockTimeoutException.class);
-          work.complete("done");
-          assertThat(result.join()).isEqualTo("done");
-          assertThat(isHeld("job")).isFalse();
-        });
+      assertThat(isHeld("job")).isTrue();
+      assertThat(jobs.optional().join()).isNull();
+      assertThatThrownBy(jobs.impatient().toCompletableFuture()::join)
+          .hasCauseInstanceOf(LockTimeoutException.class);
+      work.complete("done");
+      assertThat(result.join()).isEqualTo("done");
+      assertThat(isHeld("job")).isFalse();
+    });
   }
 
   @Test
   void cancellingTheResultDoesNotFreeTheLockUnderRunningWork() {
-    withJobs(
-        jobs -> {
-          jobs.later(() -> work).cancel(true);
+    withJobs(jobs -> {
+      jobs.later(() -> work).cancel(true);
 
-          assertThat(isHeld("job")).isTrue();
-          work.complete("done");
-          await().until(() -> !isHeld("job"));
-        });
+      assertThat(isHeld("job")).isTrue();
+      work.complete("done");
+      await().until(() -> !isHeld("job"));
+    });
   }
 
   @Test
   void everyKindOfEndReleases() {
-    withJobs(
-        jobs -> {
-          RuntimeException failure = new IllegalStateException("own");
-          assertThatThrownBy(jobs.later(() -> CompletableFuture.failedFuture(failure))::join)
-              .cause()
-              .isSameAs(failure);
-          assertThatThrownBy(
-                  () ->
-                      jobs.later(
-                              () -> {
-                                throw failure;
-                              })
-                          .join())
-              .isSameAs(failure);
-          assertThat(jobs.later(() -> null)).isNull();
-          assertThat(isHeld("job")).isFalse();
-        });
+    withJobs(jobs -> {
+      RuntimeException failure = new IllegalStateException("own");
+      assertThatThrownBy(jobs.later(() -> CompletableFuture.failedFuture(failure))::join)
+          .cause()
+          .isSameAs(failure);
+      assertThatThrownBy(() ->
+              jobs.later(
+                      () -> {
+                        throw failure;
+                      })
+                  .join())
+          .isSameAs(failure);
+      assertThat(jobs.later(() -> null)).isNull();
+      assertThat(isHeld("job")).isFalse();
+    });
   }
 
   @Test
   void aLossFailsTheFuture() {
-    withJobs(
-        jobs -> {
-          CompletableFuture<String> result = jobs.brief(work);
-          await().until(() -> !isHeld("brief-job"));
-          work.complete("done");
+    withJobs(jobs -> {
+      CompletableFuture<String> result = jobs.brief(work);
+      await().until(() -> !isHeld("brief-job"));
+      work.complete("done");
 
-          assertThatThrownBy(result::join).hasCauseInstanceOf(LeaseLostException.class);
-        });
+      assertThatThrownBy(result::join).hasCauseInstanceOf(LeaseLostException.class);
+    });
   }
 
   @Test
   void reentersAndHoldsUntilTheInnerFutureCompletes() {
-    withJobs(
-        jobs -> {
-          jobs.later(
-                  () -> {
-                    Lease outer = CurrentLease.get();
-                    assertThat(jobs.now(CurrentLease::get)).isSameAs(outer);
-                    assertThat(jobs.reading(CurrentLease::get).join()).isSameAs(outer);
-                    assertThat(jobs.later(() -> work)).isNotDone();
-                    return completedFuture("outer");
-                  })
-              .join();
+    withJobs(jobs -> {
+      jobs.later(
+              () -> {
+                Lease outer = CurrentLease.get();
+                assertThat(jobs.now(CurrentLease::get)).isSameAs(outer);
+                assertThat(jobs.reading(CurrentLease::get).join()).isSameAs(outer);
+                assertThat(jobs.later(() -> work)).isNotDone();
+                return completedFuture("outer");
+              })
+          .join();
 
-          assertThat(isHeld("job")).isTrue();
-          work.complete("inner");
-          await().until(() -> !isHeld("job"));
-        });
+      assertThat(isHeld("job")).isTrue();
+      work.complete("inner");
+      await().until(() -> !isHeld("job"));
+    });
   }
 
   @Test
   void underAThreadOwnedHoldTheCallWaitsForItsFuture() {
-    withJobs(
-        jobs -> {
-          CompletableFuture<Void> outer =
-              Fixture.inBackground(
-                  () -> jobs.now(() -> assertThat(jobs.later(() -> work)).isCompleted()));
+    withJobs(jobs -> {
+      CompletableFuture<Void> outer =
+          Fixture.inBackground(
+              () -> jobs.now(() -> assertThat(jobs.later(() -> work)).isCompleted()));
 
-          await().until(() -> work.getNumberOfDependents() > 0);
-          assertThat(RIVAL.lock("job").tryAcquire()).isEmpty();
-          work.complete("done");
-          assertThat(outer).succeedsWithin(PATIENCE);
-        });
+      await().until(() -> work.getNumberOfDependents() > 0);
+      assertThat(RIVAL.lock("job").tryAcquire()).isEmpty();
+      work.complete("done");
+      assertThat(outer).succeedsWithin(PATIENCE);
+    });
   }
 
   @Test
   void aReadInsideAThreadOwnedWriteIsReentry() {
-    withJobs(
-        jobs ->
-            jobs.now(
-                () ->
-                    assertThat(jobs.reading(CurrentLease::get).join())
-                        .isSameAs(CurrentLease.get())));
+    withJobs(jobs ->
+        jobs.now(
+            () -> assertThat(jobs.reading(CurrentLease::get).join()).isSameAs(CurrentLease.get())));
   }
 
   @Test
   void reentersAnyLeaseOfTheThreadThatCoversIt() {
     Fixture.application(Jobs.class)
-        .run(
-            context -> {
-              Jobs jobs = context.getBean(Jobs.class);
-              Redlock redlock = context.getBean(Redlock.class);
-              for (DistributedLock held :
-                  List.of(redlock.lock("job"), redlock.multiLock(List.of("job", "other-job")))) {
-                held.withLock(
-                    PATIENCE,
-                    lease -> {
-                      assertThat(jobs.impatient()).isCompletedWithValue("ran");
-                      return assertThat(jobs.reading(() -> CurrentLease.get().token()))
-                          .isCompletedWithValue(lease.token());
-                    });
-              }
-              assertThat(isHeld("job")).isFalse();
-            });
+        .run(context -> {
+          Jobs jobs = context.getBean(Jobs.class);
+          Redlock redlock = context.getBean(Redlock.class);
+          for (DistributedLock held :
+              List.of(redlock.lock("job"), redlock.multiLock(List.of("job", "other-job")))) {
+            held.withLock(
+                PATIENCE,
+                lease -> {
+                  assertThat(jobs.impatient()).isCompletedWithValue("ran");
+                  return assertThat(jobs.reading(() -> CurrentLease.get().token()))
+                      .isCompletedWithValue(lease.token());
+                });
+          }
+          assertThat(isHeld("job")).isFalse();
+        });
   }
 
   @Test
   void refusesAnUpgrade() {
-    withJobs(
-        jobs ->
-            assertThatThrownBy(() -> jobs.reading(() -> jobs.now(() -> "wrote")).join())
-                .hasMessageContaining("this thread's own"));
+    withJobs(jobs ->
+        assertThatThrownBy(() -> jobs.reading(() -> jobs.now(() -> "wrote")).join())
+            .hasMessageContaining("this thread's own"));
   }
 }

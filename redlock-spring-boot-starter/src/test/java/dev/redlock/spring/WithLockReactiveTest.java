@@ -122,75 +122,69 @@ class WithLockReactiveTest {
 
   @Test
   void theMethodRunsUnderTheLockOnceForEachSubscription() {
-    withFeeds(
-        feeds -> {
-          Mono<Long> token =
-              feeds.one(
-                  () -> {
-                    Lease lease = CurrentLease.get();
-                    return Mono.delay(Duration.ofMillis(10))
-                        .then(ReactorLocks.currentLease())
-                        .doOnNext(found -> assertThat(found).isSameAs(lease))
-                        .filter(Lease::isValid)
-                        .map(Lease::token);
-                  });
-          assertThat(isHeld("feed")).isFalse();
+    withFeeds(feeds -> {
+      Mono<Long> token =
+          feeds.one(() -> {
+            Lease lease = CurrentLease.get();
+            return Mono.delay(Duration.ofMillis(10))
+                .then(ReactorLocks.currentLease())
+                .doOnNext(found -> assertThat(found).isSameAs(lease))
+                .filter(Lease::isValid)
+                .map(Lease::token);
+          });
+      assertThat(isHeld("feed")).isFalse();
 
-          long first = token.block(PATIENCE);
+      long first = token.block(PATIENCE);
 
-          assertThat(isHeld("feed")).isFalse();
-          assertThat(token.block(PATIENCE)).isGreaterThan(first);
-        });
+      assertThat(isHeld("feed")).isFalse();
+      assertThat(token.block(PATIENCE)).isGreaterThan(first);
+    });
   }
 
   @Test
   void aFluxHoldsTheLockUntilItIsCancelled() {
-    withFeeds(
-        feeds -> {
-          Disposable subscription = feeds.many(Flux::never).subscribe();
-          await().until(() -> isHeld("feed"));
+    withFeeds(feeds -> {
+      Disposable subscription = feeds.many(Flux::never).subscribe();
+      await().until(() -> isHeld("feed"));
 
-          assertThat(feeds.optional().block(PATIENCE)).isNull();
-          assertThatThrownBy(() -> feeds.many(Flux::empty).blockLast(PATIENCE))
-              .isInstanceOf(LockTimeoutException.class);
+      assertThat(feeds.optional().block(PATIENCE)).isNull();
+      assertThatThrownBy(() -> feeds.many(Flux::empty).blockLast(PATIENCE))
+          .isInstanceOf(LockTimeoutException.class);
 
-          subscription.dispose();
-          await().until(() -> "ran".equals(feeds.optional().block(PATIENCE)));
-        });
+      subscription.dispose();
+      await().until(() -> "ran".equals(feeds.optional().block(PATIENCE)));
+    });
   }
 
   @Test
   void aMethodInsideThePublisherReenters() {
-    withFeeds(
-        feeds ->
-            assertThat(
-                    feeds
-                        .one(() -> Mono.delay(Duration.ofMillis(1)).then(feeds.optional()))
-                        .block(PATIENCE))
-                .isEqualTo("ran"));
+    withFeeds(feeds ->
+        assertThat(
+                feeds
+                    .one(() -> Mono.delay(Duration.ofMillis(1)).then(feeds.optional()))
+                    .block(PATIENCE))
+            .isEqualTo("ran"));
   }
 
   @Test
   void aLossEndsThePublisher() {
-    withFeeds(
-        feeds ->
-            assertThatThrownBy(() -> feeds.endless().blockLast(PATIENCE))
-                .isInstanceOf(LeaseLostException.class));
+    withFeeds(feeds ->
+        assertThatThrownBy(() -> feeds.endless().blockLast(PATIENCE))
+            .isInstanceOf(LeaseLostException.class));
   }
 
   @Test
   void aFutureThatIsAskedForOnAnEventLoopDoesNotWaitThere() {
-    withFeeds(
-        feeds -> {
-          Lease holder = RIVAL.lock("feed").acquire(PATIENCE);
+    withFeeds(feeds -> {
+      Lease holder = RIVAL.lock("feed").acquire(PATIENCE);
 
-          CompletableFuture<String> waiting =
-              Mono.fromSupplier(feeds::future).subscribeOn(Schedulers.parallel()).block(PATIENCE);
+      CompletableFuture<String> waiting =
+          Mono.fromSupplier(feeds::future).subscribeOn(Schedulers.parallel()).block(PATIENCE);
 
-          assertThat(waiting).isNotDone();
-          holder.close();
-          assertThat(waiting).succeedsWithin(PATIENCE).isEqualTo("ran");
-        });
+      assertThat(waiting).isNotDone();
+      holder.close();
+      assertThat(waiting).succeedsWithin(PATIENCE).isEqualTo("ran");
+    });
   }
 
   @Test
@@ -230,17 +224,16 @@ class WithLockReactiveTest {
 
   @Test
   void aLossDuringASleepIsReportedAsALoss() {
-    withFeeds(
-        feeds -> {
-          Callable<Object> sleeps =
-              () -> {
-                Thread.sleep(PATIENCE.toMillis());
-                return null;
-              };
-          assertThatThrownBy(() -> feeds.blocking(sleeps)).isInstanceOf(LeaseLostException.class);
-          assertThatThrownBy(() -> feeds.blocking(() -> Mono.never().block(PATIENCE)))
-              .isInstanceOf(LeaseLostException.class);
-          assertThat(Thread.interrupted()).isFalse();
-        });
+    withFeeds(feeds -> {
+      Callable<Object> sleeps =
+          () -> {
+            Thread.sleep(PATIENCE.toMillis());
+            return null;
+          };
+      assertThatThrownBy(() -> feeds.blocking(sleeps)).isInstanceOf(LeaseLostException.class);
+      assertThatThrownBy(() -> feeds.blocking(() -> Mono.never().block(PATIENCE)))
+          .isInstanceOf(LeaseLostException.class);
+      assertThat(Thread.interrupted()).isFalse();
+    });
   }
 }

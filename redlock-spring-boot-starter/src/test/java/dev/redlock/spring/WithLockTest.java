@@ -97,58 +97,54 @@ class WithLockTest {
 
   @Test
   void holdsTheLockForTheCallOnly() {
-    application.run(
-        context -> {
-          assertThat(context.getBean(Store.class).sell("a", () -> isHeld("stock:a"))).isTrue();
-          assertThat(isHeld("stock:a")).isFalse();
-          assertThatThrownBy(CurrentLease::get).hasMessageContaining("no @WithLock method");
-        });
+    application.run(context -> {
+      assertThat(context.getBean(Store.class).sell("a", () -> isHeld("stock:a"))).isTrue();
+      assertThat(isHeld("stock:a")).isFalse();
+      assertThatThrownBy(CurrentLease::get).hasMessageContaining("no @WithLock method");
+    });
   }
 
   @Test
   void passesTheMethodsOwnThrowableOnAndReleases() {
-    application.run(
-        context -> {
-          for (Throwable own : List.of(new IOException(), new StackOverflowError())) {
-            Callable<Void> failing =
-                () -> {
-                  if (own instanceof Error error) {
-                    throw error;
-                  }
-                  throw (Exception) own;
-                };
-            assertThatThrownBy(() -> context.getBean(Store.class).sell("a", failing)).isSameAs(own);
-            assertThat(isHeld("stock:a")).isFalse();
-          }
-        });
+    application.run(context -> {
+      for (Throwable own : List.of(new IOException(), new StackOverflowError())) {
+        Callable<Void> failing =
+            () -> {
+              if (own instanceof Error error) {
+                throw error;
+              }
+              throw (Exception) own;
+            };
+        assertThatThrownBy(() -> context.getBean(Store.class).sell("a", failing)).isSameAs(own);
+        assertThat(isHeld("stock:a")).isFalse();
+      }
+    });
   }
 
   @Test
   void busyThrowsOrSkips() {
-    application.run(
-        context -> {
-          Store shop = context.getBean(Store.class);
-          try (Lease unused = RIVAL.multiLock("stock:a", "report").acquire(PATIENCE)) {
-            assertThatThrownBy(() -> shop.sell("a", () -> "sold"))
-                .isInstanceOf(LockTimeoutException.class)
-                .hasMessageContaining("stock:a");
-            assertThat(shop.report(() -> "ran")).isEmpty();
-            assertThat(shop.sell("b", () -> "sold")).isEqualTo("sold");
-          }
-          assertThat(shop.report(() -> "ran")).contains("ran");
-        });
+    application.run(context -> {
+      Store shop = context.getBean(Store.class);
+      try (Lease unused = RIVAL.multiLock("stock:a", "report").acquire(PATIENCE)) {
+        assertThatThrownBy(() -> shop.sell("a", () -> "sold"))
+            .isInstanceOf(LockTimeoutException.class)
+            .hasMessageContaining("stock:a");
+        assertThat(shop.report(() -> "ran")).isEmpty();
+        assertThat(shop.sell("b", () -> "sold")).isEqualTo("sold");
+      }
+      assertThat(shop.report(() -> "ran")).contains("ran");
+    });
   }
 
   @Test
   void anotherLocksTimeoutInsideTheMethodIsNoSkip() {
-    application.run(
-        context -> {
-          Store shop = context.getBean(Store.class);
-          try (Lease unused = RIVAL.lock("stock:a").acquire(PATIENCE)) {
-            assertThatThrownBy(() -> shop.report(() -> shop.sell("a", () -> "sold")))
-                .isInstanceOf(LockTimeoutException.class);
-          }
-        });
+    application.run(context -> {
+      Store shop = context.getBean(Store.class);
+      try (Lease unused = RIVAL.lock("stock:a").acquire(PATIENCE)) {
+        assertThatThrownBy(() -> shop.report(() -> shop.sell("a", () -> "sold")))
+            .isInstanceOf(LockTimeoutException.class);
+      }
+    });
   }
 
   @Test
@@ -156,12 +152,11 @@ class WithLockTest {
     try (Links links = Fixture.NODES.newLinks()) {
       application
           .withPropertyValues(Fixture.properties(links.uris()))
-          .run(
-              context -> {
-                links.cut(0, 1);
-                assertThatThrownBy(() -> context.getBean(Store.class).report(() -> "ran"))
-                    .isInstanceOf(QuorumUnavailableException.class);
-              });
+          .run(context -> {
+            links.cut(0, 1);
+            assertThatThrownBy(() -> context.getBean(Store.class).report(() -> "ran"))
+                .isInstanceOf(QuorumUnavailableException.class);
+          });
     }
   }
 
@@ -170,113 +165,103 @@ class WithLockTest {
     try (Links links = Fixture.NODES.newLinks()) {
       application
           .withPropertyValues(Fixture.properties(links.uris()))
-          .run(
-              context -> {
-                Store store = context.getBean(Store.class);
-                links.cut(0, 1);
-                // Each call may wait for 30 s, and one after the other they must not add up.
-                long start = System.nanoTime();
-                for (int i = 0; i < 20; i++) {
-                  assertThatThrownBy(store::patient).isInstanceOf(QuorumUnavailableException.class);
-                }
-                assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(PATIENCE);
-              });
+          .run(context -> {
+            Store store = context.getBean(Store.class);
+            links.cut(0, 1);
+            // Each call may wait for 30 s, and one after the other they must not add up.
+            long start = System.nanoTime();
+            for (int i = 0; i < 20; i++) {
+              assertThatThrownBy(store::patient).isInstanceOf(QuorumUnavailableException.class);
+            }
+            assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(PATIENCE);
+          });
     }
   }
 
   @Test
   void aFixedTermIsTakenOnTheNodesAndEndsWithTheCall() {
-    application.run(
-        context -> {
-          assertThat(context.getBean(Store.class).term()).isGreaterThan(Duration.ofMinutes(50));
-          assertThat(isHeld("term")).isFalse();
-        });
+    application.run(context -> {
+      assertThat(context.getBean(Store.class).term()).isGreaterThan(Duration.ofMinutes(50));
+      assertThat(isHeld("term")).isFalse();
+    });
   }
 
   @Test
   void anInterruptEndsTheWaitAndKeepsItsFlag() {
-    application.run(
-        context -> {
-          try (Lease unused = RIVAL.lock("patient").acquire(PATIENCE)) {
-            Thread.currentThread().interrupt();
-            assertThatThrownBy(context.getBean(Store.class)::patient)
-                .isInstanceOf(RedlockException.class)
-                .hasCauseInstanceOf(InterruptedException.class);
-            assertThat(Thread.interrupted()).isTrue();
-          }
-        });
+    application.run(context -> {
+      try (Lease unused = RIVAL.lock("patient").acquire(PATIENCE)) {
+        Thread.currentThread().interrupt();
+        assertThatThrownBy(context.getBean(Store.class)::patient)
+            .isInstanceOf(RedlockException.class)
+            .hasCauseInstanceOf(InterruptedException.class);
+        assertThat(Thread.interrupted()).isTrue();
+      }
+    });
   }
 
   @Test
   void reentersItselfAndTheProgrammaticForms() {
-    application.run(
-        context -> {
-          Store shop = context.getBean(Store.class);
-          var lock = context.getBean(Redlock.class).lock("stock:a");
-          Callable<Long> inner = () -> shop.sell("a", () -> CurrentLease.get().token());
+    application.run(context -> {
+      Store shop = context.getBean(Store.class);
+      var lock = context.getBean(Redlock.class).lock("stock:a");
+      Callable<Long> inner = () -> shop.sell("a", () -> CurrentLease.get().token());
 
-          shop.sell(
-              "a",
-              () -> {
-                long token = CurrentLease.get().token();
-                assertThat(inner.call()).isEqualTo(token);
-                assertThat(lock.tryWithLock(Lease::token)).contains(token);
-                assertThat(shop.sell("b", () -> CurrentLease.get().names()))
-                    .containsExactly("stock:b");
-                assertThat(CurrentLease.get().names()).containsExactly("stock:a");
-                return assertThat(isHeld("stock:a")).isTrue();
-              });
-          lock.withLock(PATIENCE, lease -> assertThat(inner.call()).isEqualTo(lease.token()));
-          assertThat(isHeld("stock:a")).isFalse();
-        });
+      shop.sell(
+          "a",
+          () -> {
+            long token = CurrentLease.get().token();
+            assertThat(inner.call()).isEqualTo(token);
+            assertThat(lock.tryWithLock(Lease::token)).contains(token);
+            assertThat(shop.sell("b", () -> CurrentLease.get().names())).containsExactly("stock:b");
+            assertThat(CurrentLease.get().names()).containsExactly("stock:a");
+            return assertThat(isHeld("stock:a")).isTrue();
+          });
+      lock.withLock(PATIENCE, lease -> assertThat(inner.call()).isEqualTo(lease.token()));
+      assertThat(isHeld("stock:a")).isFalse();
+    });
   }
 
   @Test
   void aLossInterruptsTheMethodAndEndsTheCallInAnException() {
-    application.run(
-        context ->
-            assertThatThrownBy(
-                    () ->
-                        context
-                            .getBean(Store.class)
-                            .brief(
-                                () -> {
-                                  while (!Thread.currentThread().isInterrupted()) {
-                                    LockSupport.park();
-                                  }
-                                }))
-                .isInstanceOf(LeaseLostException.class));
+    application.run(context ->
+        assertThatThrownBy(() ->
+                context
+                    .getBean(Store.class)
+                    .brief(() -> {
+                      while (!Thread.currentThread().isInterrupted()) {
+                        LockSupport.park();
+                      }
+                    }))
+            .isInstanceOf(LeaseLostException.class));
     await().until(() -> !isHeld("brief"));
   }
 
   @Test
   void holdAtLeastRunsAJobOnce() {
-    application.run(
-        context -> {
-          long run = System.nanoTime();
-          assertThat(context.getBean(Store.class).cron(run)).isEqualTo("ran");
-          assertThat(context.getBean(Store.class).cron(run)).isNull();
-        });
+    application.run(context -> {
+      long run = System.nanoTime();
+      assertThat(context.getBean(Store.class).cron(run)).isEqualTo("ran");
+      assertThat(context.getBean(Store.class).cron(run)).isNull();
+    });
   }
 
   @Test
   void takesEachKindOfLock() {
-    application.run(
-        context -> {
-          Store shop = context.getBean(Store.class);
-          try (Lease unused = RIVAL.readWriteLock("prices").readLock().acquire(PATIENCE)) {
-            assertThat(shop.read()).isEqualTo(LockMode.READ);
-            assertThatThrownBy(shop::write).isInstanceOf(LockTimeoutException.class);
-            assertThatThrownBy(shop::fair).isInstanceOf(LockTimeoutException.class);
-          }
-          try (Lease first = RIVAL.semaphore("exports", 2).acquire(PATIENCE)) {
-            shop.export();
-            try (Lease second = RIVAL.semaphore("exports", 2).acquire(PATIENCE)) {
-              assertThatThrownBy(shop::export).isInstanceOf(LockTimeoutException.class);
-            }
-          }
-          assertThat(shop.transfer(1, 2)).containsExactly("account:1", "account:2");
-        });
+    application.run(context -> {
+      Store shop = context.getBean(Store.class);
+      try (Lease unused = RIVAL.readWriteLock("prices").readLock().acquire(PATIENCE)) {
+        assertThat(shop.read()).isEqualTo(LockMode.READ);
+        assertThatThrownBy(shop::write).isInstanceOf(LockTimeoutException.class);
+        assertThatThrownBy(shop::fair).isInstanceOf(LockTimeoutException.class);
+      }
+      try (Lease first = RIVAL.semaphore("exports", 2).acquire(PATIENCE)) {
+        shop.export();
+        try (Lease second = RIVAL.semaphore("exports", 2).acquire(PATIENCE)) {
+          assertThatThrownBy(shop::export).isInstanceOf(LockTimeoutException.class);
+        }
+      }
+      assertThat(shop.transfer(1, 2)).containsExactly("account:1", "account:2");
+    });
   }
 
   @Test
@@ -287,9 +272,8 @@ class WithLockTest {
 
   @Test
   void refusesALazyResultBehindAVagueReturnType() {
-    application.run(
-        context ->
-            assertThatThrownBy(() -> context.getBean(Store.class).sell("a", Stream::empty))
-                .hasMessageContaining("after the release"));
+    application.run(context ->
+        assertThatThrownBy(() -> context.getBean(Store.class).sell("a", Stream::empty))
+            .hasMessageContaining("after the release"));
   }
 }

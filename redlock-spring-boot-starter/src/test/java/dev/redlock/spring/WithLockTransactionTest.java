@@ -46,13 +46,12 @@ class WithLockTransactionTest extends StockFixture {
         List.of(() -> stock.addFenced(id, 1, () -> {}), () -> stock.addInFuture(id, 1).join());
     for (Runnable first : calls) {
       new TransactionTemplate(manager)
-          .executeWithoutResult(
-              transaction -> {
-                first.run();
-                assertThat(isHeld(name)).isTrue();
-                calls.forEach(Runnable::run);
-                transaction.setRollbackOnly();
-              });
+          .executeWithoutResult(transaction -> {
+            first.run();
+            assertThat(isHeld(name)).isTrue();
+            calls.forEach(Runnable::run);
+            transaction.setRollbackOnly();
+          });
       assertThat(isHeld(name)).isFalse();
     }
     assertThat(amount()).isZero();
@@ -61,37 +60,35 @@ class WithLockTransactionTest extends StockFixture {
   @Test
   void inACallersTransactionTheLockIsBusyWhileAnEarlierFutureRuns() {
     CompletableFuture<String> work = new CompletableFuture<>();
-    inTransaction(
-        () -> {
-          CompletableFuture<String> first =
-              stock.later(
-                  id,
-                  () -> {
-                    assertThat(stock.later(id, () -> work)).isNotDone();
-                    assertThat(stock.optional(id)).isCompletedWithValue("ran");
-                    return CompletableFuture.completedFuture("outer");
-                  });
-          try {
-            assertThat(first).isCompletedWithValue("outer");
-            assertThat(stock.optional(id)).isCompletedWithValue(null);
-            assertThatThrownBy(() -> stock.impatient(id)).isInstanceOf(LockTimeoutException.class);
-          } finally {
-            work.completeExceptionally(new IllegalStateException("own"));
-          }
-          assertThat(stock.optional(id)).isCompletedWithValue("ran");
-        });
+    inTransaction(() -> {
+      CompletableFuture<String> first =
+          stock.later(
+              id,
+              () -> {
+                assertThat(stock.later(id, () -> work)).isNotDone();
+                assertThat(stock.optional(id)).isCompletedWithValue("ran");
+                return CompletableFuture.completedFuture("outer");
+              });
+      try {
+        assertThat(first).isCompletedWithValue("outer");
+        assertThat(stock.optional(id)).isCompletedWithValue(null);
+        assertThatThrownBy(() -> stock.impatient(id)).isInstanceOf(LockTimeoutException.class);
+      } finally {
+        work.completeExceptionally(new IllegalStateException("own"));
+      }
+      assertThat(stock.optional(id)).isCompletedWithValue("ran");
+    });
   }
 
   @Test
   void inACallersTransactionACallWaitsForAnEarlierFuture() {
     CompletableFuture<String> work = new CompletableFuture<>();
-    inTransaction(
-        () -> {
-          var unused =
-              stock.later(id, () -> work.completeOnTimeout("done", 300, TimeUnit.MILLISECONDS));
-          assertThat(stock.later(id, () -> CompletableFuture.completedFuture(work.isDone())))
-              .isCompletedWithValue(true);
-        });
+    inTransaction(() -> {
+      var unused =
+          stock.later(id, () -> work.completeOnTimeout("done", 300, TimeUnit.MILLISECONDS));
+      assertThat(stock.later(id, () -> CompletableFuture.completedFuture(work.isDone())))
+          .isCompletedWithValue(true);
+    });
   }
 
   @Test
@@ -144,18 +141,16 @@ class WithLockTransactionTest extends StockFixture {
     Runnable submit =
         () ->
             Shop.bean(SpringTransactions.class)
-                .inCurrentTransaction(
-                    connection -> {
-                      ledger().submit(connection, id, null);
-                      return null;
-                    });
+                .inCurrentTransaction(connection -> {
+                  ledger().submit(connection, id, null);
+                  return null;
+                });
 
     new TransactionTemplate(manager)
-        .executeWithoutResult(
-            transaction -> {
-              submit.run();
-              transaction.setRollbackOnly();
-            });
+        .executeWithoutResult(transaction -> {
+          submit.run();
+          transaction.setRollbackOnly();
+        });
     assertThat(ledger().find(id)).isEmpty();
     inTransaction(submit);
     assertThat(ledger().find(id)).isPresent();

@@ -45,11 +45,10 @@ public final class ChildProcess implements AutoCloseable {
     }
     Watchdog.watch(process.pid());
     var unused = process.onExit().thenRun(() -> Watchdog.forget(process.pid()));
-    Io.run(
-        () -> {
-          process.getOutputStream().write('\n');
-          process.getOutputStream().flush();
-        });
+    Io.run(() -> {
+      process.getOutputStream().write('\n');
+      process.getOutputStream().flush();
+    });
     return new ChildProcess(process);
   }
 

@@ -29,10 +29,8 @@ record ClusterView(List<Member> members) {
     boolean owns(int slot) {
       return slots.stream()
           .map(range -> range.split("-", -1))
-          .anyMatch(
-              ends ->
-                  Integer.parseInt(ends[0]) <= slot
-                      && slot <= Integer.parseInt(ends[ends.length - 1]));
+          .anyMatch(ends ->
+              Integer.parseInt(ends[0]) <= slot && slot <= Integer.parseInt(ends[ends.length - 1]));
     }
   }
 

@@ -52,10 +52,9 @@ final class FakeClock {
     offset = offset.plus(by);
     String seconds = String.format(Locale.ROOT, "%+.3f%n", offset.toMillis() / 1000.0);
     // The server must never read half a file.
-    Io.run(
-        () ->
-            Files.move(
-                Files.writeString(file.resolveSibling("clock.new"), seconds), file, ATOMIC_MOVE));
+    Io.run(() ->
+        Files.move(
+            Files.writeString(file.resolveSibling("clock.new"), seconds), file, ATOMIC_MOVE));
   }
 
   /** Whether a reply to TIME that has just come shows the offset. */

@@ -38,9 +38,8 @@ record NodeSettings(
   /** Quotes each word, so that a password or a path stays one word whatever is in it. */
   static String line(String directive, Object... words) {
     return Arrays.stream(words)
-        .map(
-            word ->
-                word.toString().replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n"))
+        .map(word ->
+            word.toString().replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n"))
         .collect(joining("\" \"", directive + " \"", "\""));
   }
 

@@ -27,10 +27,9 @@ public final class Programs {
           .orElseThrow(() -> new IllegalStateException("REDIS_SERVER is not a program: " + name));
     }
     return find("redis-server", "valkey-server")
-        .orElseThrow(
-            () ->
-                new IllegalStateException(
-                    "Found no redis-server or valkey-server on PATH. Install one (sudo apt-get install redis-server, or brew install redis), or set REDIS_SERVER to its path."));
+        .orElseThrow(() ->
+            new IllegalStateException(
+                "Found no redis-server or valkey-server on PATH. Install one (sudo apt-get install redis-server, or brew install redis), or set REDIS_SERVER to its path."));
   }
 
   /**
@@ -56,11 +55,10 @@ public final class Programs {
         Stream.concat(Stream.of(Path.of("/")), fetched("pkg/libfaketime").stream());
     return chosen
         .or(() -> roots.flatMap(Programs::libfaketimeUnder).findFirst())
-        .orElseThrow(
-            () ->
-                new IllegalStateException(
-                    "Shifting a clock needs Linux and libfaketime. Install it (sudo apt-get install"
-                        + " libfaketime), or set LIBFAKETIME to the path of libfaketime.so.1."))
+        .orElseThrow(() ->
+            new IllegalStateException(
+                "Shifting a clock needs Linux and libfaketime. Install it (sudo apt-get install"
+                    + " libfaketime), or set LIBFAKETIME to the path of libfaketime.so.1."))
         .toAbsolutePath();
   }
 
@@ -87,10 +85,8 @@ public final class Programs {
   private static Optional<Path> fetched(String file) {
     return variable("REDLOCK_TOOLS")
         .map(Path::of)
-        .or(
-            () ->
-                Optional.ofNullable(System.getProperty(ROOT_PROPERTY))
-                    .map(r -> Path.of(r, ".tools")))
+        .or(() ->
+            Optional.ofNullable(System.getProperty(ROOT_PROPERTY)).map(r -> Path.of(r, ".tools")))
         .map(tools -> tools.resolve(file));
   }
 

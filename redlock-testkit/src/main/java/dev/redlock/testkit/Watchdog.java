@@ -88,10 +88,9 @@ final class Watchdog {
   }
 
   private static void send(String line) {
-    Io.run(
-        () -> {
-          shell.getOutputStream().write((line + "\n").getBytes(UTF_8));
-          shell.getOutputStream().flush();
-        });
+    Io.run(() -> {
+      shell.getOutputStream().write((line + "\n").getBytes(UTF_8));
+      shell.getOutputStream().flush();
+    });
   }
 }

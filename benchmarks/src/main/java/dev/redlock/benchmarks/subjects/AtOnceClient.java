@@ -55,14 +55,13 @@ final class AtOnceClient extends TextbookClient {
     for (RedisAsyncCommands<String, String> node : nodes) {
       command
           .apply(node)
-          .whenComplete(
-              (reply, failure) -> {
-                if (reply != null
-                    ? agreed.incrementAndGet() == quorum
-                    : possible.decrementAndGet() < quorum) {
-                  outcome.complete(reply != null);
-                }
-              });
+          .whenComplete((reply, failure) -> {
+            if (reply != null
+                ? agreed.incrementAndGet() == quorum
+                : possible.decrementAndGet() < quorum) {
+              outcome.complete(reply != null);
+            }
+          });
     }
     try {
       return outcome.get(NODE_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);

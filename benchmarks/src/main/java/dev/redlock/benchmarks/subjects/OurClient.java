@@ -47,11 +47,10 @@ final class OurClient implements Client {
       case ASYNC ->
           section ->
               lock.acquireAsync(WAIT)
-                  .thenCompose(
-                      lease -> {
-                        section.run(lease.token());
-                        return lease.releaseAsync();
-                      })
+                  .thenCompose(lease -> {
+                    section.run(lease.token());
+                    return lease.releaseAsync();
+                  })
                   .join();
       case REACTOR ->
           section ->

@@ -62,11 +62,10 @@ final class RedissonOneNodeClient implements Client {
     long owner = owners.incrementAndGet();
     return section ->
         lock.lockAsync(owner)
-            .thenCompose(
-                locked -> {
-                  section.run(Section.NO_TOKEN);
-                  return lock.unlockAsync(owner);
-                })
+            .thenCompose(locked -> {
+              section.run(Section.NO_TOKEN);
+              return lock.unlockAsync(owner);
+            })
             .toCompletableFuture()
             .join();
   }
@@ -77,11 +76,10 @@ final class RedissonOneNodeClient implements Client {
       return section ->
           semaphore
               .acquireAsync(PERMIT_SECONDS, TimeUnit.SECONDS)
-              .thenCompose(
-                  permit -> {
-                    section.run(Section.NO_TOKEN);
-                    return semaphore.releaseAsync(permit);
-                  })
+              .thenCompose(permit -> {
+                section.run(Section.NO_TOKEN);
+                return semaphore.releaseAsync(permit);
+              })
               .toCompletableFuture()
               .join();
     }

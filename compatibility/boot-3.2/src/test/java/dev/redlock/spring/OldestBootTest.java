@@ -88,17 +88,15 @@ class OldestBootTest {
     TransactionTemplate transaction = context.getBean(TransactionTemplate.class);
     EntityManager entities = context.getBean(EntityManager.class);
     transaction.executeWithoutResult(status -> entities.persist(new Shelf()));
-    transaction.executeWithoutResult(
-        status -> {
-          Shelf shelf = entities.find(Shelf.class, 0);
-          Iterator<String> loop = shelf.tags.iterator();
-          jdbc.update("UPDATE shelf SET units = 5");
-          jdbc.update("UPDATE shelf_tags SET tags = 'new'");
+    transaction.executeWithoutResult(status -> {
+      Shelf shelf = entities.find(Shelf.class, 0);
+      Iterator<String> loop = shelf.tags.iterator();
+      jdbc.update("UPDATE shelf SET units = 5");
+      jdbc.update("UPDATE shelf_tags SET tags = 'new'");
 
-          assertThat(context.getBean(Application.class).sell("tea", () -> shelf.units))
-              .isEqualTo(5);
-          assertThat(shelf.tags).containsExactly("new");
-          assertThat(loop).toIterable().containsExactly("old");
-        });
+      assertThat(context.getBean(Application.class).sell("tea", () -> shelf.units)).isEqualTo(5);
+      assertThat(shelf.tags).containsExactly("new");
+      assertThat(loop).toIterable().containsExactly("old");
+    });
   }
 }

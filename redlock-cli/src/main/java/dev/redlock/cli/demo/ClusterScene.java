@@ -42,11 +42,9 @@ final class ClusterScene {
       narrator.say("kill -9 the first shard's primary, on port %d.", primary.port());
       CompletableFuture<Void> failover =
           CompletableFuture.supplyAsync(() -> cluster.awaitSuccessor(0, primary))
-              .thenAccept(
-                  successor ->
-                      narrator.say(
-                          "Its replica on port %d takes over, without A's lock.",
-                          successor.port()));
+              .thenAccept(successor ->
+                  narrator.say(
+                      "Its replica on port %d takes over, without A's lock.", successor.port()));
 
       long start = System.nanoTime();
       b.lock("another name").acquire(Narrator.PATIENCE).release();

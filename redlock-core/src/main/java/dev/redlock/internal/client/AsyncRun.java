@@ -59,11 +59,10 @@ final class AsyncRun<T extends @Nullable Object> {
     result.whenComplete((value, failure) -> acquired.cancel(false));
     acquired
         .thenAccept(lease -> run(reentry.enter(spec, (DefaultLease) lease, null), scope))
-        .exceptionally(
-            failure -> {
-              notEntered(unwrap(failure));
-              return null;
-            });
+        .exceptionally(failure -> {
+          notEntered(unwrap(failure));
+          return null;
+        });
   }
 
   private void awaitTurn(Entry entry, long wait, Scope scope) {

@@ -174,14 +174,13 @@ public class DefaultAdmin implements RedlockAdmin {
 
   private List<Round> askAll(List<Op> ops) {
     List<CompletableFuture<Round>> rounds = new ArrayList<>();
-    engine.loop.run(
-        () -> {
-          for (Op op : ops) {
-            CompletableFuture<Round> done = new CompletableFuture<>();
-            rounds.add(done);
-            engine.client.askAll(op, round -> engine.loop.afterStep(() -> done.complete(round)));
-          }
-        });
+    engine.loop.run(() -> {
+      for (Op op : ops) {
+        CompletableFuture<Round> done = new CompletableFuture<>();
+        rounds.add(done);
+        engine.client.askAll(op, round -> engine.loop.afterStep(() -> done.complete(round)));
+      }
+    });
     return rounds.stream().map(engine.loop::join).toList();
   }
 

@@ -170,11 +170,10 @@ final class DefaultLease implements Lease {
             Arguments.atMost(atMost),
             hold.hasFixedTerm());
     CompletableFuture<List<Health>> failure = new CompletableFuture<>();
-    whileValid(
-        () -> {
-          loop.run(() -> hold.changeLimits(limits, failure::complete));
-          loop.join(failure);
-        });
+    whileValid(() -> {
+      loop.run(() -> hold.changeLimits(limits, failure::complete));
+      loop.join(failure);
+    });
     List<Health> causes = failure.getNow(List.of());
     if (!causes.isEmpty()) {
       throw engine.unavailable("Too few nodes recorded the new limits of " + this, causes);

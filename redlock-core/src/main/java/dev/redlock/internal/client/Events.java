@@ -159,16 +159,15 @@ final class Events implements AutoCloseable {
   }
 
   private void tell(Consumer<LockListener> event) {
-    thread.execute(
-        () -> {
-          for (LockListener listener : listeners) {
-            try {
-              event.accept(listener);
-            } catch (RuntimeException | Error e) {
-              Log.LOG.warn("A listener threw", e);
-            }
-          }
-        });
+    thread.execute(() -> {
+      for (LockListener listener : listeners) {
+        try {
+          event.accept(listener);
+        } catch (RuntimeException | Error e) {
+          Log.LOG.warn("A listener threw", e);
+        }
+      }
+    });
   }
 
   private void listenerThrew(RuntimeException e) {

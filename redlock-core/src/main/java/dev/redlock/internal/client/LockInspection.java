@@ -62,12 +62,11 @@ final class LockInspection {
 
   LockStatus status() {
     List<LockStatus.Holder> holders = new ArrayList<>();
-    sightings.forEach(
-        (holder, seen) -> {
-          if (seen.size() >= quorum) {
-            holders.add(holder(holder));
-          }
-        });
+    sightings.forEach((holder, seen) -> {
+      if (seen.size() >= quorum) {
+        holders.add(holder(holder));
+      }
+    });
     // A node that does not vote may have forgotten the holder.
     long free =
         views.stream()
@@ -105,13 +104,12 @@ final class LockInspection {
         holder.owner(),
         holder.spec().mode(),
         Optional.ofNullable(Owners.originOf(holder.owner()))
-            .map(
-                origin ->
-                    new LockStatus.Details(
-                        origin.host(),
-                        origin.pid(),
-                        Instant.ofEpochMilli(origin.sinceMillis()),
-                        token)),
+            .map(origin ->
+                new LockStatus.Details(
+                    origin.host(),
+                    origin.pid(),
+                    Instant.ofEpochMilli(origin.sinceMillis()),
+                    token)),
         millisLeft < 0 ? Optional.empty() : Optional.of(Duration.ofMillis(millisLeft)),
         kept);
   }

@@ -63,11 +63,10 @@ final class Reentry {
   boolean isHeldByThread(LockSpec spec) {
     return ThreadLocks.contains(engine, spec)
         || Scope.carried().entries().stream()
-            .anyMatch(
-                entry ->
-                    entry.isOfThisThread()
-                        && entry.shared.engine.equals(engine)
-                        && ThreadLocks.isSameLock(entry.spec, spec));
+            .anyMatch(entry ->
+                entry.isOfThisThread()
+                    && entry.shared.engine.equals(engine)
+                    && ThreadLocks.isSameLock(entry.spec, spec));
   }
 
   /** Refuses a blocking call that is not reentrant, if a lease of its scope is in its way. */

@@ -28,12 +28,11 @@ public final class Section {
   /** Begins to acquire {@code lock}, or re-enters it if {@code scope} is inside. */
   public Section(DistributedLock lock, Duration wait, Scope scope) {
     result = scope.call(() -> lock.withLockAsync(wait, this::begin));
-    whenOver(
-        failure -> {
-          if (failure != null) {
-            entered.completeExceptionally(failure);
-          }
-        });
+    whenOver(failure -> {
+      if (failure != null) {
+        entered.completeExceptionally(failure);
+      }
+    });
   }
 
   /** Fails if the lock was not acquired. */

@@ -161,12 +161,11 @@ final class DeploymentFindings {
     return other
         .examination()
         .flatMap(Examination::clock)
-        .flatMap(
-            ahead ->
-                report
-                    .examination()
-                    .flatMap(Examination::clock)
-                    .map(own -> ahead.least().minus(own.most())))
+        .flatMap(ahead ->
+            report
+                .examination()
+                .flatMap(Examination::clock)
+                .map(own -> ahead.least().minus(own.most())))
         .orElse(Duration.ZERO);
   }
 

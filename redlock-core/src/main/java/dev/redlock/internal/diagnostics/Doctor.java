@@ -49,10 +49,9 @@ public final class Doctor {
   public List<NodeReport> examineAll() {
     List<CompletableFuture<NodeReport>> examining =
         IntStream.range(0, links.size())
-            .mapToObj(
-                node ->
-                    CompletableFuture.supplyAsync(
-                        () -> examine(node), task -> Threads.daemon("doctor", task).start()))
+            .mapToObj(node ->
+                CompletableFuture.supplyAsync(
+                    () -> examine(node), task -> Threads.daemon("doctor", task).start()))
             .toList();
     return examining.stream().map(CompletableFuture::join).toList();
   }

@@ -57,15 +57,14 @@ final class Gathering {
       return;
     }
     // Only the end of the step shows how many callers it has woken.
-    loop.defer(
-        () -> {
-          beginIfCrowded();
-          if (isOn()) {
-            heldBack.add(task);
-          } else {
-            task.run();
-          }
-        });
+    loop.defer(() -> {
+      beginIfCrowded();
+      if (isOn()) {
+        heldBack.add(task);
+      } else {
+        task.run();
+      }
+    });
   }
 
   void beginIfCrowded() {

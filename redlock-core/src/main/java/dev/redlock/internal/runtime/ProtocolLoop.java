@@ -73,11 +73,10 @@ public final class ProtocolLoop implements Environment, AutoCloseable {
 
   /** Like {@link #call}, for a step without a result. */
   public void run(Runnable step) {
-    call(
-        () -> {
-          step.run();
-          return true;
-        });
+    call(() -> {
+      step.run();
+      return true;
+    });
   }
 
   /**

@@ -125,13 +125,10 @@ final class ClusterWatch extends Watch<ClusterView> {
   private void locate(
       int slot, Location location, Map<String, Answer<ClusterView>> byMember, long now) {
     Map<String, List<String>> supporters = new HashMap<>();
-    byMember.forEach(
-        (id, answer) -> {
-          Member owner = answer.value().owners().get(slot);
-          supporters
-              .computeIfAbsent(owner == null ? "" : owner.id(), key -> new ArrayList<>())
-              .add(id);
-        });
+    byMember.forEach((id, answer) -> {
+      Member owner = answer.value().owners().get(slot);
+      supporters.computeIfAbsent(owner == null ? "" : owner.id(), key -> new ArrayList<>()).add(id);
+    });
     String owner = mostNamed(supporters);
     if (owner == null || owner.isEmpty()) {
       location.notFound(

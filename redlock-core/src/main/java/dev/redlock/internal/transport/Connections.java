@@ -151,11 +151,10 @@ final class Connections implements AutoCloseable {
       SocketWire connection = new SocketWire(loop, session, sighting, connector.keys(), writer);
       wire = connection;
       cannotConnect = false;
-      loop.runFirst(
-          () -> {
-            link.connected(connection, serverId);
-            endorse(connection);
-          });
+      loop.runFirst(() -> {
+        link.connected(connection, serverId);
+        endorse(connection);
+      });
       if (subscriber != null) {
         subscriber.follow(sighting);
       }

@@ -55,12 +55,11 @@ final class MemoryNodes {
     return ServiceLoader.load(SocketFactory.class, MemoryNodes.class.getClassLoader()).stream()
         .filter(provider -> provider.type().getName().equals(PROVIDER))
         .findFirst()
-        .orElseThrow(
-            () ->
-                new NodeException(
-                    State.UNSUPPORTED,
-                    "needs the test kit; add the dependency dev.redlock:redlock-testkit, in the"
-                        + " same version as redlock-core"))
+        .orElseThrow(() ->
+            new NodeException(
+                State.UNSUPPORTED,
+                "needs the test kit; add the dependency dev.redlock:redlock-testkit, in the"
+                    + " same version as redlock-core"))
         .get()
         .createSocket(address.host(), PORT);
   }

@@ -17,10 +17,9 @@ public final class ClientFaults {
   public static void breakStep(Redlock client) {
     engine(client)
         .loop
-        .runFirst(
-            () -> {
-              throw new OutOfMemoryError("from the test");
-            });
+        .runFirst(() -> {
+          throw new OutOfMemoryError("from the test");
+        });
   }
 
   /** Makes a step stand still, so that no other step can run. */

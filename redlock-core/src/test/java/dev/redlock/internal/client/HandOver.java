@@ -162,14 +162,13 @@ final class HandOver implements LockListener, AutoCloseable {
       CompletableFuture<Lease> result = new CompletableFuture<>();
       answer = result;
       caller =
-          new Thread(
-              () -> {
-                try {
-                  result.complete(acquisition.await().orElse(null));
-                } catch (InterruptedException | RuntimeException e) {
-                  result.completeExceptionally(e);
-                }
-              });
+          new Thread(() -> {
+            try {
+              result.complete(acquisition.await().orElse(null));
+            } catch (InterruptedException | RuntimeException e) {
+              result.completeExceptionally(e);
+            }
+          });
       caller.start();
       awaitCaller();
     } else {
@@ -182,13 +181,12 @@ final class HandOver implements LockListener, AutoCloseable {
   /** Returns once the caller has done all that it can. */
   private void awaitCaller() {
     if (blocks) {
-      until(
-          () ->
-              answer.isDone()
-                  || callerStopped
-                  || (!caller.isInterrupted()
-                      && LockSupport.getBlocker(caller) instanceof Signal signal
-                      && !signal.isSet()));
+      until(() ->
+          answer.isDone()
+              || callerStopped
+              || (!caller.isInterrupted()
+                  && LockSupport.getBlocker(caller) instanceof Signal signal
+                  && !signal.isSet()));
     } else if (processor.isDone()) {
       until(CompletableFuture.runAsync(() -> {}, engine.continuations)::isDone);
     }
@@ -216,11 +214,10 @@ final class HandOver implements LockListener, AutoCloseable {
   }
 
   private void turnUntil(BooleanSupplier condition) {
-    until(
-        () -> {
-          engine.loop.runFirst(() -> {});
-          return condition.getAsBoolean();
-        });
+    until(() -> {
+      engine.loop.runFirst(() -> {});
+      return condition.getAsBoolean();
+    });
   }
 
   private static void until(BooleanSupplier condition) {

@@ -71,11 +71,9 @@ class RecoveryTest {
     }
     assertThat(client.waiterCount()).isZero();
     await()
-        .untilAsserted(
-            () ->
-                assertThat(heard)
-                    .containsSubsequence(
-                        LossReason.CLIENT_FAILED, State.UNREACHABLE, State.VOTING));
+        .untilAsserted(() ->
+            assertThat(heard)
+                .containsSubsequence(LossReason.CLIENT_FAILED, State.UNREACHABLE, State.VOTING));
   }
 
   @Test

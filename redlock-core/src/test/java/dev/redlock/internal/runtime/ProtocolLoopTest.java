@@ -74,11 +74,10 @@ class ProtocolLoopTest implements ProtocolLoop.Supervisor {
 
   @Test
   void whatWasQueuedBeforeAReplyWaitsForTheCallersThatItWakes() {
-    loop.runFirst(
-        () -> {
-          loop.gather(() -> log.add("batch"));
-          IntStream.range(0, 5).forEach(i -> loop.callerWoken());
-        });
+    loop.runFirst(() -> {
+      loop.gather(() -> log.add("batch"));
+      IntStream.range(0, 5).forEach(i -> loop.callerWoken());
+    });
     assertThat(log).isEmpty();
 
     IntStream.range(0, 5).forEach(i -> loop.callerResumed());
@@ -88,10 +87,9 @@ class ProtocolLoopTest implements ProtocolLoop.Supervisor {
   @Test
   void noStepRunsAfterOneHasThrown() {
     Error error = new OutOfMemoryError("from the test");
-    loop.runFirst(
-        () -> {
-          throw error;
-        });
+    loop.runFirst(() -> {
+      throw error;
+    });
     loop.runFirst(() -> log.add("reply"));
     loop.submit(request("request"), true);
 

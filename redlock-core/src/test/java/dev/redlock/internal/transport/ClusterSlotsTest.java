@@ -32,11 +32,10 @@ class ClusterSlotsTest {
   void everyPrefixHasOneSlotInEachShardOfAUsualCluster() {
     IntStream.range(0, 20_000)
         .mapToObj(number -> ClusterSlots.of("app" + number + ":"))
-        .forEach(
-            slots -> {
-              assertThat(slots.get(0)).isBetween(0, 5460);
-              assertThat(slots.get(1)).isBetween(5461, 10_922);
-              assertThat(slots.get(2)).isBetween(10_923, 16_383);
-            });
+        .forEach(slots -> {
+          assertThat(slots.get(0)).isBetween(0, 5460);
+          assertThat(slots.get(1)).isBetween(5461, 10_922);
+          assertThat(slots.get(2)).isBetween(10_923, 16_383);
+        });
   }
 }

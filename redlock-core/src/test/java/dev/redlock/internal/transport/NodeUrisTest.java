@@ -39,12 +39,11 @@ class NodeUrisTest {
   void readsOneNode(String text, String shown, boolean tls, String user, String password) {
     assertThat(NodeUris.parse(List.of(text)))
         .singleElement()
-        .satisfies(
-            uri -> {
-              assertThat(uri).hasToString(shown);
-              assertThat(uri.tls()).isEqualTo(tls);
-              assertThat(uri.credentials()).isEqualTo(new NodeUri.UserInfo(user, password));
-            });
+        .satisfies(uri -> {
+          assertThat(uri).hasToString(shown);
+          assertThat(uri.tls()).isEqualTo(tls);
+          assertThat(uri.credentials()).isEqualTo(new NodeUri.UserInfo(user, password));
+        });
   }
 
   @ParameterizedTest
@@ -124,12 +123,11 @@ class NodeUrisTest {
   void readsAClusterAsOneEntry(String text) {
     assertThat(NodeUris.parse(List.of(text)))
         .singleElement()
-        .satisfies(
-            uri -> {
-              assertThat(uri).hasToString("a:6379,b:7000,[::1]:6379");
-              assertThat(uri.cluster() && uri.tls()).isTrue();
-              assertThat(uri.credentials()).isEqualTo(new NodeUri.UserInfo("app", "pw"));
-            });
+        .satisfies(uri -> {
+          assertThat(uri).hasToString("a:6379,b:7000,[::1]:6379");
+          assertThat(uri.cluster() && uri.tls()).isTrue();
+          assertThat(uri.credentials()).isEqualTo(new NodeUri.UserInfo("app", "pw"));
+        });
   }
 
   @Test

@@ -51,19 +51,18 @@ public final class LockedFlux<T> extends Flux<T> {
       OnCancel onCancel,
       Body<T> body,
       Function<LockTimeoutException, ? extends Publisher<? extends T>> onBusy) {
-    return Flux.defer(
-        () -> {
-          AtomicBoolean started = new AtomicBoolean();
-          Body<T> noting =
-              (lease, work) -> {
-                started.set(true);
-                return body.apply(lease, work);
-              };
-          return new LockedFlux<>(lock, wait, onCancel, noting)
-              .onErrorResume(
-                  LockTimeoutException.class,
-                  busy -> started.get() ? Flux.error(busy) : onBusy.apply(busy));
-        });
+    return Flux.defer(() -> {
+      AtomicBoolean started = new AtomicBoolean();
+      Body<T> noting =
+          (lease, work) -> {
+            started.set(true);
+            return body.apply(lease, work);
+          };
+      return new LockedFlux<>(lock, wait, onCancel, noting)
+          .onErrorResume(
+              LockTimeoutException.class,
+              busy -> started.get() ? Flux.error(busy) : onBusy.apply(busy));
+    });
   }
 
   /** The locks that a subscriber with this context is inside, with those of the current thread. */

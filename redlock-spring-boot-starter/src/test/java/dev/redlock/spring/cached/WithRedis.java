@@ -53,11 +53,10 @@ abstract class WithRedis {
     Awaitility.await()
         .pollDelay(Duration.ZERO)
         .atMost(RedlockBuilder.DEFAULT_LEASE_TIME.dividedBy(2))
-        .untilAsserted(
-            () ->
-                assertThat(redlock.nodes())
-                    .extracting(NodeStatus::state)
-                    .containsOnly(NodeStatus.State.VOTING));
+        .untilAsserted(() ->
+            assertThat(redlock.nodes())
+                .extracting(NodeStatus::state)
+                .containsOnly(NodeStatus.State.VOTING));
 
     redis.nodes().node(0).kill();
     redis.nodes().node(1).flush();

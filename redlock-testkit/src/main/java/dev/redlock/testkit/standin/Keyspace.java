@@ -36,16 +36,15 @@ public final class Keyspace {
   /** What a snapshot or a replica would hold. */
   public Keyspace copy() {
     Keyspace copy = new Keyspace();
-    entries.forEach(
-        (key, entry) -> {
-          Object value = entry.value;
-          if (value instanceof Hash hash) {
-            value = hash.copy();
-          } else if (value instanceof SortedSet set) {
-            value = set.copy();
-          }
-          copy.put(key, value, entry.expiry);
-        });
+    entries.forEach((key, entry) -> {
+      Object value = entry.value;
+      if (value instanceof Hash hash) {
+        value = hash.copy();
+      } else if (value instanceof SortedSet set) {
+        value = set.copy();
+      }
+      copy.put(key, value, entry.expiry);
+    });
     return copy;
   }
 

@@ -70,12 +70,11 @@ final class MemoryNode {
   }
 
   private void publish(String channel, String message) {
-    channels.forEach(
-        (client, subscribed) -> {
-          if (subscribed.equals(channel)) {
-            client.reply(List.of("message", channel, message));
-          }
-        });
+    channels.forEach((client, subscribed) -> {
+      if (subscribed.equals(channel)) {
+        client.reply(List.of("message", channel, message));
+      }
+    });
   }
 
   private static Thread newThread(Runnable work) {

@@ -63,15 +63,14 @@ class PublicApiTest {
       }
     }
     List<String> lines = new ArrayList<>(List.of("module " + module.name()));
-    types.forEach(
-        (name, type) -> {
-          int nested = name.indexOf('$', classes.toString().length());
-          List<String> outermost = nested < 0 ? type : types.get(name.substring(0, nested));
-          if (type.get(0).startsWith("public") && outermost.get(0).startsWith("public")) {
-            lines.add("");
-            lines.addAll(type);
-          }
-        });
+    types.forEach((name, type) -> {
+      int nested = name.indexOf('$', classes.toString().length());
+      List<String> outermost = nested < 0 ? type : types.get(name.substring(0, nested));
+      if (type.get(0).startsWith("public") && outermost.get(0).startsWith("public")) {
+        lines.add("");
+        lines.addAll(type);
+      }
+    });
     return lines;
   }
 

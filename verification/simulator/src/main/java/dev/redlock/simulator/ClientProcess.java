@@ -170,11 +170,10 @@ final class ClientProcess implements Environment {
   }
 
   private void tell(NodeLink link) {
-    world.detail(
-        () ->
-            "%s sees %s: %s (%s)"
-                .formatted(
-                    name, link.name(), Describe.of(link.health().state()), link.health().detail()));
+    world.detail(() ->
+        "%s sees %s: %s (%s)"
+            .formatted(
+                name, link.name(), Describe.of(link.health().state()), link.health().detail()));
   }
 
   @Override

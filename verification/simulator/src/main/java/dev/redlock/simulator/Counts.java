@@ -77,12 +77,11 @@ final class Counts {
   List<String> tooRare(long seeds) {
     long least = Math.max(20, seeds / 100);
     List<String> rare = new ArrayList<>();
-    counts.forEach(
-        (what, count) -> {
-          if (count[0] < least) {
-            rare.add(Describe.of(what) + " (" + count[0] + " of " + least + ")");
-          }
-        });
+    counts.forEach((what, count) -> {
+      if (count[0] < least) {
+        rare.add(Describe.of(what) + " (" + count[0] + " of " + least + ")");
+      }
+    });
     return rare;
   }
 
@@ -93,12 +92,10 @@ final class Counts {
   @Override
   public String toString() {
     StringBuilder table = new StringBuilder();
-    counts.forEach(
-        (what, count) -> {
-          String kind = what instanceof Fault ? "fault: " : "";
-          table.append(
-              String.format(Locale.ROOT, "%,12d  %s%s%n", count[0], kind, Describe.of(what)));
-        });
+    counts.forEach((what, count) -> {
+      String kind = what instanceof Fault ? "fault: " : "";
+      table.append(String.format(Locale.ROOT, "%,12d  %s%s%n", count[0], kind, Describe.of(what)));
+    });
     return table.toString();
   }
 }

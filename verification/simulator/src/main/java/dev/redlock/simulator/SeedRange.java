@@ -38,11 +38,10 @@ final class SeedRange {
     List<Thread> workers =
         IntStream.range(0, threads).mapToObj(i -> new Thread(this::work)).toList();
     for (Thread worker : workers) {
-      worker.setUncaughtExceptionHandler(
-          (thread, e) -> {
-            e.printStackTrace();
-            failedSeeds.add(next.get() - 1);
-          });
+      worker.setUncaughtExceptionHandler((thread, e) -> {
+        e.printStackTrace();
+        failedSeeds.add(next.get() - 1);
+      });
       worker.start();
     }
     for (Thread worker : workers) {

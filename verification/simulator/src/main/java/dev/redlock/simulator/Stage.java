@@ -118,13 +118,12 @@ final class Stage {
   List<String> facts() {
     List<String> facts = new ArrayList<>();
     waiting.keySet().forEach(key -> facts.add(key.get(0) + " waits for " + key.get(1)));
-    leases.forEach(
-        (key, lease) -> {
-          if (lease.isValid()) {
-            facts.add(key.get(0) + " holds " + key.get(1));
-            facts.add("somebody holds " + key.get(1));
-          }
-        });
+    leases.forEach((key, lease) -> {
+      if (lease.isValid()) {
+        facts.add(key.get(0) + " holds " + key.get(1));
+        facts.add("somebody holds " + key.get(1));
+      }
+    });
     for (ClientProcess client : clients.values()) {
       for (NetworkPath path : client.paths) {
         facts.add(client + " sees " + path.node + ": " + Describe.of(path.link.health().state()));

@@ -187,9 +187,8 @@ final class Steps {
         "{nodes} fails? over to a host whose clock is {time} (ahead|behind)",
         (s, m) ->
             s.nodes(m.group(1))
-                .forEach(
-                    node ->
-                        node.failOver(time(m.group(2)) * (m.group(3).equals("ahead") ? 1 : -1))));
+                .forEach(node ->
+                    node.failOver(time(m.group(2)) * (m.group(3).equals("ahead") ? 1 : -1))));
     step(
         "{nodes} answers? (ASK|TRYAGAIN|CLUSTERDOWN)",
         (s, m) ->
