@@ -72,7 +72,7 @@ class ActivityTest {
         };
     Redlock client = deployment.client(deployment.builder().listener(slow));
     int cycles = 52_000;
-    try (Lease unused = client.lock("ends while events are dropped").acquire(PATIENCE)) {
+    try (Lease _ = client.lock("ends while events are dropped").acquire(PATIENCE)) {
       for (int done = 0; done < cycles; done += 500) {
         List<CompletableFuture<Boolean>> batch = new ArrayList<>();
         for (int i = 0; i < 500; i++) {

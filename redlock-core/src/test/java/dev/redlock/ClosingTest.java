@@ -32,7 +32,7 @@ class ClosingTest {
     public static void main(String[] args) throws InterruptedException {
       Redlock client = Deployment.builder(List.of(args[1])).build();
       client.lock("job").acquire(PATIENCE);
-      var unused = client.lock("job").acquireAsync(Duration.ofHours(1));
+      var _ = client.lock("job").acquireAsync(Duration.ofHours(1));
       if (Boolean.parseBoolean(args[0])) {
         client.close();
       }

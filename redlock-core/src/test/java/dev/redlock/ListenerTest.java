@@ -48,7 +48,7 @@ class ListenerTest {
     Redlock other = deployment.client();
     Duration wait = Duration.ofMillis(200);
     CompletableFuture<Lease> waiter;
-    try (Lease unused = other.lock("job").acquire(PATIENCE)) {
+    try (Lease _ = other.lock("job").acquire(PATIENCE)) {
       waiter = client.fairLock("job").acquireAsync(PATIENCE);
       assertThat(client.lock("job").tryAcquire(wait)).isEmpty();
     }

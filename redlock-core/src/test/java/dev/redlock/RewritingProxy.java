@@ -55,7 +55,7 @@ final class RewritingProxy implements AutoCloseable {
         new Thread(() -> {
           try {
             work.run();
-          } catch (IOException ignored) {
+          } catch (IOException _) {
             // One side has closed.
           }
         });

@@ -54,8 +54,7 @@ final class Load {
                 usage, IntStream.range(0, usage.names()).mapToObj(n -> name + "-" + n).toList());
         Exclusion check =
             checks.computeIfAbsent(
-                name,
-                unused -> new Exclusion(usage.kind().capacity(), crowd.oneName(), violations));
+                name, _ -> new Exclusion(usage.kind().capacity(), crowd.oneName(), violations));
         cycles.add(cycle);
         threads.add(factory.newThread(new Caller(cycle, check)));
       }

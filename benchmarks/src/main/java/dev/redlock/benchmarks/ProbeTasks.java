@@ -62,7 +62,7 @@ final class ProbeTasks {
         Lease lease = held.acquire(WAIT);
         Future<Long> grantedAt =
             other.submit(() -> {
-              try (Lease unused = wanted.acquire(WAIT)) {
+              try (Lease _ = wanted.acquire(WAIT)) {
                 return System.nanoTime();
               }
             });

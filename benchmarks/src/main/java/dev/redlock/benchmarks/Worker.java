@@ -60,8 +60,7 @@ public final class Worker {
   private Sample cycles(Request request) throws Exception {
     Workload workload = Workloads.byId(request.workload());
     Crowd crowd = workload.crowd().atMost(request.threads());
-    List<Client> connected =
-        clients.computeIfAbsent(request.endpoints(), unused -> new ArrayList<>());
+    List<Client> connected = clients.computeIfAbsent(request.endpoints(), _ -> new ArrayList<>());
     while (connected.size() < crowd.clients()) {
       connected.add(subject.connect(request.endpoints()));
     }

@@ -32,15 +32,14 @@ class ExclusionTest {
   @Test
   void aTokenThatDoesNotRiseIsCaught() throws Exception {
     Cycle exclusive = Cycle.of(new ReentrantLock());
-    assertThat(violations(section -> exclusive.run(unused -> section.run(7)))).isPositive();
+    assertThat(violations(section -> exclusive.run(_ -> section.run(7)))).isPositive();
   }
 
   @Test
   void aSoundLockPasses() throws Exception {
     Cycle exclusive = Cycle.of(new ReentrantLock());
     AtomicLong tokens = new AtomicLong();
-    assertThat(
-            violations(section -> exclusive.run(unused -> section.run(tokens.incrementAndGet()))))
+    assertThat(violations(section -> exclusive.run(_ -> section.run(tokens.incrementAndGet()))))
         .isZero();
   }
 }

@@ -29,6 +29,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ReadmeTest {
   private static final Pattern BLOCK = Pattern.compile("(?ms)^ *```java\\b[^\\n]*\\n(.*?)^ *```");
   private static final Pattern MEMBERS = Pattern.compile("(?m)^(@|public )");
+
+  @SuppressWarnings("InlineFormatString") // Inline, it would bury the test.
   private static final String TEMPLATE =
       """
       import dev.redlock.*;

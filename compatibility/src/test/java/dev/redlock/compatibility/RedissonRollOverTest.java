@@ -54,7 +54,7 @@ class RedissonRollOverTest {
 
   private static final Release NEW =
       work -> {
-        try (Lease unused = redlock.lock(NAME).acquire(WAIT)) {
+        try (Lease _ = redlock.lock(NAME).acquire(WAIT)) {
           work.run();
         }
       };
@@ -97,7 +97,7 @@ class RedissonRollOverTest {
   @Test
   void oneKeyForBothLibrariesDoesNotWork() throws InterruptedException {
     try (Redlock sameKeys = builder().keyPrefix("").build();
-        Lease unused = sameKeys.lock("shared").acquire(WAIT)) {
+        Lease _ = sameKeys.lock("shared").acquire(WAIT)) {
       await().until(() -> nodes.node(0).keys().contains("shared"));
 
       assertThatThrownBy(redisson.getLock("shared")::tryLock).hasMessageContaining("WRONGTYPE");

@@ -28,7 +28,7 @@ public final class ScheduledBatch {
   /** Call this from each instance's scheduler, with the day that the run is for. */
   void onSchedule(LocalDate day) throws SQLException {
     // If the attempt fails, recover() repeats it, and the listener hears if that fails too.
-    var unused = ledger.tryRun(day.toString(), null, ScheduledBatch::chargeFees);
+    var _ = ledger.tryRun(day.toString(), null, ScheduledBatch::chargeFees);
   }
 
   /** Call this from each instance's scheduler too, every minute or so. */

@@ -163,8 +163,8 @@ class OverloadIT {
 
     CompletableFuture<Long> goneAt =
         CompletableFuture.runAsync(() -> Cli.await(cli::noneRunning))
-            .thenApply(unused -> System.nanoTime());
-    try (Lease unused = next.lock(cli.name()).acquire(Duration.ofSeconds(30))) {
+            .thenApply(_ -> System.nanoTime());
+    try (Lease _ = next.lock(cli.name()).acquire(Duration.ofSeconds(30))) {
       long acquiredAt = System.nanoTime();
       assertThat(cli.running()).as("workers that run beside the next holder").isEmpty();
       System.out.printf(

@@ -56,7 +56,7 @@ class RunIT {
 
   @Test
   void aBusyLockSkipsTheCommandAndNamesTheHolder() {
-    try (Lease unused = CLIENT.lock(cli.name()).tryAcquire().orElseThrow()) {
+    try (Lease _ = CLIENT.lock(cli.name()).tryAcquire().orElseThrow()) {
       assertThat(cli.run("run", "-n", cli.name(), "touch", "ran").exits(1).err())
           .contains("" + ProcessHandle.current().pid());
       assertThat(cli.run("run", cli.name(), "-nE0", "--", "touch", "ran").exits(0).err()).isEmpty();
@@ -71,7 +71,7 @@ class RunIT {
   @Test
   void aWaiterRunsOnReleaseAndOneThatIsSignalledNeverDoes() {
     Cli.Run patient;
-    try (Lease unused = CLIENT.lock(cli.name()).tryAcquire().orElseThrow()) {
+    try (Lease _ = CLIENT.lock(cli.name()).tryAcquire().orElseThrow()) {
       patient = cli.start("run", "-w", "1 min", cli.name(), "echo", "patient");
       Cli.Run signalled = cli.start("run", cli.name(), "echo", "signalled");
       await(() -> CLIENT.inspect(cli.name()).waiters() == 2);
@@ -83,7 +83,7 @@ class RunIT {
 
   @Test
   void sharedHoldersAdmitEachOtherAndKeepAnExclusiveOneOut() {
-    try (Lease unused = CLIENT.readWriteLock(cli.name()).readLock().tryAcquire().orElseThrow()) {
+    try (Lease _ = CLIENT.readWriteLock(cli.name()).readLock().tryAcquire().orElseThrow()) {
       cli.run("run", "-sn", cli.name(), "true").exits(0);
       cli.run("run", "-xn", cli.name(), "true").exits(1);
     }
@@ -174,7 +174,7 @@ class RunIT {
 
   @Test
   void aNameIsTheSameLockUnderCronAsInTheLibrary() {
-    try (Lease unused = CLIENT.multiLock("订单 é", "-dash", "@file").tryAcquire().orElseThrow()) {
+    try (Lease _ = CLIENT.multiLock("订单 é", "-dash", "@file").tryAcquire().orElseThrow()) {
       cli.write("file", "another-name");
       cli.shell("LC_ALL=C redlock run -n '订单 é' true").end().exits(1);
       cli.run("run", "-n", "--", "-dash", "--", "true").exits(1);

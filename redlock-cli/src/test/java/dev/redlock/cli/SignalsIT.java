@@ -68,7 +68,7 @@ class SignalsIT {
 
   @Test
   void quitEndsAWait() {
-    try (Lease unused = CLIENT.lock(cli.name()).tryAcquire().orElseThrow()) {
+    try (Lease _ = CLIENT.lock(cli.name()).tryAcquire().orElseThrow()) {
       Cli.Run run = cli.start("run", cli.name(), "echo", "ran");
       await(() -> CLIENT.inspect(cli.name()).waiters() == 1);
       run.signal("QUIT");
@@ -80,7 +80,7 @@ class SignalsIT {
   @Test
   void signalsThatTheCallerIgnoresDoNotEndAWait() {
     Cli.Run run;
-    try (Lease unused = CLIENT.lock(cli.name()).tryAcquire().orElseThrow()) {
+    try (Lease _ = CLIENT.lock(cli.name()).tryAcquire().orElseThrow()) {
       run = cli.shell("trap '' HUP QUIT USR1; exec redlock run $NAME echo ran");
       await(() -> CLIENT.inspect(cli.name()).waiters() == 1);
       run.signal("HUP");

@@ -200,7 +200,7 @@ class SupervisionIT {
   }
 
   private void assertTreeIsGoneWhenTheLockFrees() throws InterruptedException {
-    try (Lease unused = CLIENT.lock(cli.name()).acquire(Duration.ofSeconds(20))) {
+    try (Lease _ = CLIENT.lock(cli.name()).acquire(Duration.ofSeconds(20))) {
       assertThat(cli.running()).as("processes that run beside the next holder").isEmpty();
     }
   }

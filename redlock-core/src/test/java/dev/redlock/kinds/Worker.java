@@ -113,7 +113,7 @@ final class Worker implements AutoCloseable {
     BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String line = lines.readLine(); line != null; line = lines.readLine()) {
       String[] words = line.split("\t", -1);
-      var unused =
+      var _ =
           Task.start(() -> obey(words, clients))
               .future()
               .whenComplete((value, failure) ->

@@ -15,7 +15,7 @@ record Burst(int calls) implements Overload {
     CountDownLatch open = new CountDownLatch(calls);
     AtomicReference<Object> fault = new AtomicReference<>();
     for (int i = 0; i < calls; i++) {
-      var unused =
+      var _ =
           application
               .client
               .lock("name:" + i)

@@ -34,7 +34,7 @@ public final class KilledConnections {
     ExecutorService threads = Executors.newCachedThreadPool();
     List<Future<Redlock>> load =
         clients.stream().map(client -> threads.submit(() -> keepLocking(client))).toList();
-    try (Watch unused = Watch.quorumVotes(clients)) {
+    try (Watch _ = Watch.quorumVotes(clients)) {
       for (int kill = 0; kill < kills; kill++) {
         RedisNode node = nodes.get(kill % nodes.size());
         long seen = grants.get();

@@ -22,7 +22,7 @@ public record LargeSemaphore(int semaphores, int permits) {
     List<Lease> leases = new ArrayList<>(acquireAtOnce(a, permits / 2));
     long before = replyBytes(node);
 
-    try (Watch unused = Watch.quorumVotes(List.of(a, b))) {
+    try (Watch _ = Watch.quorumVotes(List.of(a, b))) {
       leases.addAll(acquireAtOnce(b, permits * 2 / 5));
     }
 

@@ -14,7 +14,7 @@ public final class SharedName {
 
   /** Asks for all at once, and checks that each is granted and released. */
   public static void passThrough(Redlock client, int multiLocks) {
-    try (Watch unused = Watch.quorumVotes(List.of(client))) {
+    try (Watch _ = Watch.quorumVotes(List.of(client))) {
       IntStream.range(0, multiLocks)
           .mapToObj(i ->
               client

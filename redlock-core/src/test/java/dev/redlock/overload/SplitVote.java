@@ -35,7 +35,7 @@ public final class SplitVote {
 
   /** Checks that exactly one host gets each name. */
   public static void race(List<Redlock> hosts, int names) throws Exception {
-    try (Watch unused = Watch.quorumVotes(hosts)) {
+    try (Watch _ = Watch.quorumVotes(hosts)) {
       for (int from = 0; from < names; from += 50) {
         int offset = from;
         int count = Math.min(50, names - from);

@@ -27,7 +27,7 @@ record TooManyCalls(Runnable atTheLimit) implements Overload {
     }
     assertThat(application.healthIsUp()).as("up, with room for one call").isTrue();
 
-    try (Watch unused = Watch.quorumVotes(List.of(application.client))) {
+    try (Watch _ = Watch.quorumVotes(List.of(application.client))) {
       application.stopWatching();
       waiting.add(waitInOwnQueue(application, waiting.size()));
 

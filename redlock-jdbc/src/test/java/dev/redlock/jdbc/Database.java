@@ -14,7 +14,7 @@ import org.h2.tools.Server;
 /** The databases under test. Each starts at its first use, and ends with the JVM. */
 enum Database {
   H2("") {
-    /** A claim polls here, so the database does not show that it waits. */
+    // A claim polls here, so the database does not show that it waits.
     @Override
     boolean hasWaitingClaim() {
       return Thread.getAllStackTraces().values().stream()

@@ -29,7 +29,7 @@ class JobLedgerTest extends LedgerFixture {
     assertThat(first.state()).isEqualTo(SUCCESS);
     assertThat(first.result()).isEqualTo("done 5 € 😀");
 
-    try (Lease unused = redlock.lock("job:test:k").acquire(WAIT)) {
+    try (Lease _ = redlock.lock("job:test:k").acquire(WAIT)) {
       assertThat(ledger.run("k", "other", Duration.ZERO, MUST_NOT_RUN)).isEqualTo(first);
       assertThat(ledger.tryRun("k", null, MUST_NOT_RUN)).contains(first);
     }

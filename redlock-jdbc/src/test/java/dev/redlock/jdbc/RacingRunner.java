@@ -47,7 +47,7 @@ final class RacingRunner {
     for (int next = 0; ; ) {
       try {
         if (next < JOBS) {
-          var unused = ledger.tryRun("job-" + next, null, body);
+          var _ = ledger.tryRun("job-" + next, null, body);
           next++;
         } else {
           ledger.recover(body);

@@ -42,10 +42,10 @@ class RoundTripTest {
     int port = URI.create(database.url().substring("jdbc:".length())).getPort();
     try (ServerSocket relay = new ServerSocket(0, 1, loopback);
         Socket server = new Socket(loopback, port)) {
-      var unused =
+      var _ =
           threads.submit(() -> {
             try (Socket client = relay.accept()) {
-              var unusedToo = threads.submit(() -> copy(server, client, false));
+              var _ = threads.submit(() -> copy(server, client, false));
               return copy(client, server, true);
             }
           });

@@ -75,7 +75,7 @@ class WaitsTest {
     Observation request = Observation.start("request", observations);
     CompletableFuture<Lease> next;
     Lease first;
-    try (Observation.Scope unused = request.openScope()) {
+    try (Observation.Scope _ = request.openScope()) {
       first = redlock.lock("order:1").acquire();
       next = redlock.lock("order:1").acquireAsync(ofMinutes(1));
       assertThat(observations.getCurrentObservation()).isSameAs(request);

@@ -45,7 +45,7 @@ final class FenceTables implements DisposableBean {
     managed.add(database);
     long interval = properties.pruneInterval().toMillis();
     if (interval > 0) {
-      var unused =
+      var _ =
           pruner.scheduleWithFixedDelay(
               () -> prune(database),
               Math.min(interval, FIRST_PRUNING_MILLIS),

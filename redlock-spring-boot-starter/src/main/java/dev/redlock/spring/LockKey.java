@@ -94,7 +94,7 @@ final class LockKey {
                     namesCompiledIn ? "" : "; compile with -parameters to use their names"));
       }
     } else if (node instanceof TypeReference) {
-      var unused = node.getValue(new ExpressionState(newContext()));
+      var _ = node.getValue(new ExpressionState(newContext()));
     } else if (node instanceof BeanReference) {
       String bean = node.toStringAST().replaceAll("^@'?|'$", "");
       if (!beanFactory.containsBean(bean)) {
@@ -140,7 +140,7 @@ final class LockKey {
     if (parts.isEmpty()) {
       throw new IllegalArgumentException("the key has no parts");
     }
-    return parts;
+    return List.copyOf(parts);
   }
 
   private void addParts(@Nullable Object value, List<String> parts) {
@@ -224,7 +224,7 @@ final class LockKey {
       for (int i = 0; i < node.getChildCount(); i++) {
         checkOperands(node.getChild(i), state);
         if (node instanceof OpPlus) {
-          var unused = text(node.getChild(i).getValue(state));
+          var _ = text(node.getChild(i).getValue(state));
         }
       }
     }

@@ -108,7 +108,7 @@ final class LockedMethod {
   /** Lets the client refuse a name or a limit now, and not at the first call. It does no I/O. */
   void checkLimits(Redlock redlock) {
     try {
-      var unused = lock(redlock, List.of(name));
+      var _ = lock(redlock, List.of(name));
     } catch (IllegalArgumentException e) {
       throw mistake(e);
     }

@@ -59,14 +59,14 @@ final class LockedMethods extends StaticMethodMatcherPointcut
       if (!beans.containsSingleton(name) && !beans.getBeanDefinition(name).isAbstract()) {
         Class<?> type = beans.getType(name, false);
         if (type != null && !Modifier.isAbstract(type.getModifiers()) && hasLoadableMethods(type)) {
-          var unused = of(type);
+          var _ = of(type);
         }
       }
     }
     for (LockedMethod method : parsed.values()) {
       method.checkLimits(client());
       if (method.fencing().enabled()) {
-        var unused = fence(method);
+        var _ = fence(method);
       }
     }
   }

@@ -37,6 +37,7 @@ public final class RedlockRegistry implements ExpirableLockRegistry, RenewableLo
 
   /** The lock for a key, which must be a string. */
   @Override
+  @SuppressWarnings("ReferenceEquality") // A proxy is equal to itself alone.
   public Lock obtain(Object lockKey) {
     DistributedLock lock = mutex(lockKey);
     JavaLock javaLock = lock.asJavaLock();

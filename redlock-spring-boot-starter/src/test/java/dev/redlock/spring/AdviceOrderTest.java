@@ -188,7 +188,7 @@ class AdviceOrderTest {
         String key = UUID.randomUUID().toString();
         loads.set(0);
         assertThat(onThreads(10, () -> form.apply(key))).containsOnly("load 1");
-        try (Lease unused = RIVAL.lock("order:" + key).acquire(PATIENCE)) {
+        try (Lease _ = RIVAL.lock("order:" + key).acquire(PATIENCE)) {
           assertThat(form.apply(key)).isEqualTo("load 1");
         }
       }
@@ -198,11 +198,11 @@ class AdviceOrderTest {
   @Test
   void aSkippedCallNeitherFillsNorEmptiesTheCache() {
     withService(service -> {
-      try (Lease unused = RIVAL.lock(name).acquire(PATIENCE)) {
+      try (Lease _ = RIVAL.lock(name).acquire(PATIENCE)) {
         assertThat(service.cachedOrSkipped(id)).isNull();
       }
       assertThat(service.cachedOrSkipped(id)).isEqualTo("loaded");
-      try (Lease unused = RIVAL.lock(name).acquire(PATIENCE)) {
+      try (Lease _ = RIVAL.lock(name).acquire(PATIENCE)) {
         service.evict(id);
         assertThat(service.cachedOrSkipped(id)).isEqualTo("loaded");
       }
@@ -260,7 +260,7 @@ class AdviceOrderTest {
     withService(service -> {
       SecurityContextHolder.getContext()
           .setAuthentication(new TestingAuthenticationToken("ann", "", "ROLE_USER"));
-      try (Lease unused = RIVAL.lock(name).acquire(PATIENCE)) {
+      try (Lease _ = RIVAL.lock(name).acquire(PATIENCE)) {
         assertThatThrownBy(() -> service.secured(id, false))
             .isInstanceOf(AccessDeniedException.class);
       }
@@ -274,7 +274,7 @@ class AdviceOrderTest {
   void theExecutorsThreadWaitsForTheLock() {
     withService(service -> {
       CompletableFuture<List<String>> result;
-      try (Lease unused = RIVAL.lock(name).acquire(PATIENCE)) {
+      try (Lease _ = RIVAL.lock(name).acquire(PATIENCE)) {
         result = service.inBackground(id);
         assertThat(result).isNotDone();
       }

@@ -113,7 +113,7 @@ class FallbackTest {
         .run(context -> {
           Desk desk = context.getBean(Desk.class);
           assertThat(desk.count(() -> 3)).isEqualTo(3);
-          try (Lease unused = RIVAL.lock("desk").acquire(PATIENCE)) {
+          try (Lease _ = RIVAL.lock("desk").acquire(PATIENCE)) {
             test.accept(desk);
           }
         });

@@ -48,7 +48,7 @@ class OpenInViewTest {
     haveRead.set(0);
 
     List<CompletableFuture<HttpResponse<String>>> responses;
-    try (Lease unused = RIVAL.lock("product:" + id).acquire(PATIENCE)) {
+    try (Lease _ = RIVAL.lock("product:" + id).acquire(PATIENCE)) {
       responses =
           Stream.generate(() -> CLIENT.sendAsync(buy, HttpResponse.BodyHandlers.ofString()))
               .limit(30)

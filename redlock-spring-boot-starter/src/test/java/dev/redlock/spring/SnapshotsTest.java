@@ -35,7 +35,7 @@ class SnapshotsTest {
                   () -> {
                     warehouse.units(id);
                     warehouse.meanwhile(id, other -> other.units--);
-                    var unused = form.apply(id, () -> warehouse.units(id));
+                    var _ = form.apply(id, () -> warehouse.units(id));
                   }))
           .isInstanceOfAny(
               ConcurrencyFailureException.class, IllegalTransactionStateException.class);
@@ -54,7 +54,10 @@ class SnapshotsTest {
                 ISOLATION_REPEATABLE_READ, () -> assertThat(call.get()).isEqualTo(10));
 
     // Nothing was read before the lock, and re-entry is no new lock.
-    succeeds.accept(() -> Math.min(locked.unfenced(id, read), locked.unfenced(id, read)));
+    succeeds.accept(() -> {
+      int first = locked.unfenced(id, read);
+      return Math.min(first, locked.unfenced(id, read));
+    });
     succeeds.accept(
         () -> locked.inFuture(id, () -> Math.min(read.get(), locked.unfenced(id, read))).join());
     // The fence shows that nobody has written since the snapshot.

@@ -196,7 +196,7 @@ class WithLockReactiveTest {
                   .subscribeOn(Schedulers.parallel());
           CompletableFuture<Boolean> answer = context.getBean(SlowCache.class).answer;
           CompletableFuture<String> miss;
-          try (Lease unused = RIVAL.lock("prices").acquire(PATIENCE)) {
+          try (Lease _ = RIVAL.lock("prices").acquire(PATIENCE)) {
             miss = call.block(Duration.ofSeconds(5));
             answer.complete(true);
             assertThat(miss).isNotDone();
@@ -204,7 +204,7 @@ class WithLockReactiveTest {
             answer.complete(true);
           }
           assertThat(miss).succeedsWithin(PATIENCE).isEqualTo("loaded");
-          try (Lease unused = RIVAL.lock("prices").acquire(PATIENCE)) {
+          try (Lease _ = RIVAL.lock("prices").acquire(PATIENCE)) {
             assertThat(call.block(PATIENCE)).succeedsWithin(PATIENCE).isEqualTo("loaded");
           }
         };

@@ -125,7 +125,7 @@ class WithLockTest {
   void busyThrowsOrSkips() {
     application.run(context -> {
       Store shop = context.getBean(Store.class);
-      try (Lease unused = RIVAL.multiLock("stock:a", "report").acquire(PATIENCE)) {
+      try (Lease _ = RIVAL.multiLock("stock:a", "report").acquire(PATIENCE)) {
         assertThatThrownBy(() -> shop.sell("a", () -> "sold"))
             .isInstanceOf(LockTimeoutException.class)
             .hasMessageContaining("stock:a");
@@ -140,7 +140,7 @@ class WithLockTest {
   void anotherLocksTimeoutInsideTheMethodIsNoSkip() {
     application.run(context -> {
       Store shop = context.getBean(Store.class);
-      try (Lease unused = RIVAL.lock("stock:a").acquire(PATIENCE)) {
+      try (Lease _ = RIVAL.lock("stock:a").acquire(PATIENCE)) {
         assertThatThrownBy(() -> shop.report(() -> shop.sell("a", () -> "sold")))
             .isInstanceOf(LockTimeoutException.class);
       }
@@ -189,7 +189,7 @@ class WithLockTest {
   @Test
   void anInterruptEndsTheWaitAndKeepsItsFlag() {
     application.run(context -> {
-      try (Lease unused = RIVAL.lock("patient").acquire(PATIENCE)) {
+      try (Lease _ = RIVAL.lock("patient").acquire(PATIENCE)) {
         Thread.currentThread().interrupt();
         assertThatThrownBy(context.getBean(Store.class)::patient)
             .isInstanceOf(RedlockException.class)
@@ -249,7 +249,7 @@ class WithLockTest {
   void takesEachKindOfLock() {
     application.run(context -> {
       Store shop = context.getBean(Store.class);
-      try (Lease unused = RIVAL.readWriteLock("prices").readLock().acquire(PATIENCE)) {
+      try (Lease _ = RIVAL.readWriteLock("prices").readLock().acquire(PATIENCE)) {
         assertThat(shop.read()).isEqualTo(LockMode.READ);
         assertThatThrownBy(shop::write).isInstanceOf(LockTimeoutException.class);
         assertThatThrownBy(shop::fair).isInstanceOf(LockTimeoutException.class);

@@ -84,8 +84,7 @@ class WithLockTransactionTest extends StockFixture {
   void inACallersTransactionACallWaitsForAnEarlierFuture() {
     CompletableFuture<String> work = new CompletableFuture<>();
     inTransaction(() -> {
-      var unused =
-          stock.later(id, () -> work.completeOnTimeout("done", 300, TimeUnit.MILLISECONDS));
+      var _ = stock.later(id, () -> work.completeOnTimeout("done", 300, TimeUnit.MILLISECONDS));
       assertThat(stock.later(id, () -> CompletableFuture.completedFuture(work.isDone())))
           .isCompletedWithValue(true);
     });

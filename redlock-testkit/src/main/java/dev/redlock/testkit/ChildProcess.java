@@ -44,7 +44,7 @@ public final class ChildProcess implements AutoCloseable {
       builder.command(command);
     }
     Watchdog.watch(process.pid());
-    var unused = process.onExit().thenRun(() -> Watchdog.forget(process.pid()));
+    var _ = process.onExit().thenRun(() -> Watchdog.forget(process.pid()));
     Io.run(() -> {
       process.getOutputStream().write('\n');
       process.getOutputStream().flush();

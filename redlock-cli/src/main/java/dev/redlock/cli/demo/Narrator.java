@@ -8,6 +8,7 @@ import java.util.function.BooleanSupplier;
 import picocli.CommandLine.Help.Ansi.Style;
 
 /** Prints what the demo observes, as it happens, and counts its checks. Thread-safe. */
+@SuppressWarnings("AnnotateFormatMethod") // The annotation would be this module's only use of it.
 final class Narrator {
   static final Duration PATIENCE = Duration.ofSeconds(20);
 

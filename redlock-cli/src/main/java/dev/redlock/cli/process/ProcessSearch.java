@@ -109,7 +109,7 @@ final class ProcessSearch {
         candidates.add(candidate);
         Optional<ProcessHandle> parent = process.parent();
         if (parent.isPresent()) {
-          children.computeIfAbsent(parent.get(), unused -> new ArrayList<>()).add(candidate);
+          children.computeIfAbsent(parent.get(), _ -> new ArrayList<>()).add(candidate);
         }
       }
     }

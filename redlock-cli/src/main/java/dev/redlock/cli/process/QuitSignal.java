@@ -21,7 +21,7 @@ final class QuitSignal {
     for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans()) {
       ((NotificationEmitter) collector)
           .addNotificationListener(
-              (notification, unused) -> {
+              (notification, _) -> {
                 if (CAUSE.equals(((CompositeData) notification.getUserData()).get("gcCause"))) {
                   action.run();
                 }

@@ -108,7 +108,7 @@ final class AsyncRun<T extends @Nullable Object> {
       entry.shared.removeLossAction(onLoss);
     }
     if (entry.leave()) {
-      lease.releaseAsync().whenComplete((valid, ignored) -> finish(lease, value, failure));
+      lease.releaseAsync().whenComplete((_, _) -> finish(lease, value, failure));
     } else {
       finish(lease, value, failure);
     }

@@ -127,7 +127,7 @@ final class Entry {
   /** Leaves without waiting for the release, and without a word about a loss. */
   void leaveQuietly() {
     if (leave()) {
-      var unused = shared.lease.releaseAsync();
+      var _ = shared.lease.releaseAsync();
     }
   }
 

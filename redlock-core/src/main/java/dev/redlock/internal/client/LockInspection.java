@@ -92,7 +92,7 @@ final class LockInspection {
     return holder(
         holder,
         Collections.max(
-            tokens, Comparator.comparing(token -> Collections.frequency(tokens, token))),
+            tokens, Comparator.comparingInt(token -> Collections.frequency(tokens, token))),
         times.get(Math.max(0, times.size() - quorum)),
         // A node that the holder cannot reach takes it for gone.
         seen.stream().filter(Occupant::kept).count() >= Math.min(quorum, seen.size()));

@@ -108,7 +108,7 @@ record AttemptFailure(
     }
     List<Integer> slots = new ArrayList<>(freeOn.keySet());
     if (slots.size() > 1) {
-      slots.sort(Comparator.comparing(slot -> -freeOn.getOrDefault(slot, 0)));
+      slots.sort(Comparator.comparingInt(slot -> -freeOn.getOrDefault(slot, 0)));
     }
     return slots;
   }

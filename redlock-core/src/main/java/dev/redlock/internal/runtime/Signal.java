@@ -82,7 +82,7 @@ public final class Signal implements Runnable {
       return isSet();
     }
     try {
-      if (yielding == null || Threads.isVirtual()) {
+      if (yielding == null || Thread.currentThread().isVirtual()) {
         park(nanos, interruptible);
       } else {
         yielding.await(this, nanos, interruptible);

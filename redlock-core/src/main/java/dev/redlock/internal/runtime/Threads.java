@@ -1,15 +1,10 @@
 package dev.redlock.internal.runtime;
 
 import dev.redlock.internal.protocol.Times;
-import java.lang.reflect.Method;
 import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
 
 /** Makes the client's threads, none of which keeps the JVM alive, and judges the callers' ones. */
 public final class Threads {
-
-  /** {@code Thread.isVirtual}, which Java 17 lacks. */
-  private static final @Nullable Method IS_VIRTUAL = findIsVirtual();
 
   /** The probe needs more stack than a step does. */
   private static final int PROBE_DEPTH = 128;
@@ -18,16 +13,18 @@ public final class Threads {
 
   /** An unstarted daemon thread that carries none of its creator's thread-locals. */
   public static Thread daemon(String role, Runnable task) {
-    Thread thread = new Thread(null, task, "redlock-" + role, 0, false);
-    thread.setDaemon(true);
-    return thread;
+    return Thread.ofPlatform()
+        .name("redlock-" + role)
+        .daemon()
+        .inheritInheritableThreadLocals(false)
+        .unstarted(task);
   }
 
   /** The current thread's name, or its id if it has none, as is usual for a virtual thread. */
   public static String currentName() {
     Thread thread = Thread.currentThread();
     String name = thread.getName();
-    return name.isEmpty() ? "#" + thread.getId() : name;
+    return name.isEmpty() ? "#" + thread.threadId() : name;
   }
 
   /** Pauses before another try at something that must not be left undone. */
@@ -41,18 +38,10 @@ public final class Threads {
    */
   static boolean mayRunSteps() {
     try {
-      return !isVirtual() && probeStack(PROBE_DEPTH, 1, 1, 1, 1, 1, 1, 1, 1) != 0;
+      return !Thread.currentThread().isVirtual()
+          && probeStack(PROBE_DEPTH, 1, 1, 1, 1, 1, 1, 1, 1) != 0;
     } catch (StackOverflowError e) {
       return false;
-    }
-  }
-
-  /** Whether the current thread is virtual, or lacks the stack or the memory to tell. */
-  static boolean isVirtual() {
-    try {
-      return IS_VIRTUAL != null && (Boolean) IS_VIRTUAL.invoke(Thread.currentThread());
-    } catch (ReflectiveOperationException | StackOverflowError | OutOfMemoryError e) {
-      return true;
     }
   }
 
@@ -62,13 +51,5 @@ public final class Threads {
     return depth == 0
         ? 1
         : probeStack(depth - 1, b, c, d, e, f, g, h, a) | a | b | c | d | e | f | g | h;
-  }
-
-  private static @Nullable Method findIsVirtual() {
-    try {
-      return Runtime.version().feature() < 21 ? null : Thread.class.getMethod("isVirtual");
-    } catch (NoSuchMethodException e) {
-      throw new IllegalStateException(e);
-    }
   }
 }

@@ -101,7 +101,7 @@ final class Connections implements AutoCloseable {
         Log.LOG.info("{} now leads to another address, so the client moves there", link.name());
         connection.abort();
       }
-    } catch (UnknownHostException ignored) {
+    } catch (UnknownHostException _) {
       // A failure of the name service is no reason to leave a server that works.
     }
   }

@@ -173,7 +173,7 @@ final class Dialer implements AutoCloseable {
   private void close(Socket socket) {
     try {
       socket.close();
-    } catch (IOException ignored) {
+    } catch (IOException _) {
       // The socket is unusable either way.
     }
     sockets.remove(socket);

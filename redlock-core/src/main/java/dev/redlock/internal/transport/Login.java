@@ -26,7 +26,7 @@ final class Login {
   void refresh() {
     try {
       ask();
-    } catch (NodeException ignored) {
+    } catch (NodeException _) {
       // No connection has signed in yet, and each attempt to connect reports this.
     }
   }

@@ -76,7 +76,7 @@ final class Subscriber {
               ? List.of(command("PING"))
               : List.of(command("UNSUBSCRIBE"), auth, command("SUBSCRIBE", channel)));
       written = true;
-    } catch (NodeException ignored) {
+    } catch (NodeException _) {
       // The listening thread connects again.
     } finally {
       if (!written) {

@@ -78,7 +78,7 @@ final class Worker {
   private void log(Throwable failure) {
     try {
       Log.LOG.error("{} failed, and tries again", thread.getName(), failure);
-    } catch (RuntimeException | Error ignored) {
+    } catch (RuntimeException | Error _) {
       // The node's connection matters more than the log line.
     }
   }

@@ -107,7 +107,7 @@ final class HandOver implements LockListener, AutoCloseable {
   private void apply(Event event, Lease holder) {
     switch (event) {
       case RELEASE -> {
-        var unused = holder.releaseAsync();
+        var _ = holder.releaseAsync();
         assertThat(holder.isValid()).isFalse();
       }
       case TURN -> engine.loop.runFirst(() -> {});

@@ -62,6 +62,6 @@ class HandOverTest {
         orders.add(order);
       }
     }
-    return orders;
+    return List.copyOf(orders);
   }
 }

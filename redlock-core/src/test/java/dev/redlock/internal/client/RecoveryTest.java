@@ -141,11 +141,11 @@ class RecoveryTest {
     FutureTask<Lease> sent = new FutureTask<>(() -> client.lock("sent").acquire(LEASE));
     new Thread(sent).start();
     await().until(() -> client.activity().waiters().size() == 1);
-    try (ClientFaults.Fault unused = ClientFaults.stickInStep(client)) {
+    try (ClientFaults.Fault _ = ClientFaults.stickInStep(client)) {
       deployment.nodes().forEach(node -> node.thaw());
 
       client.lock("cancelled").acquireAsync(PATIENCE).cancel(false);
-      var unusedStage = released.releaseAsync();
+      var _ = released.releaseAsync();
       assertThat(released.isValid()).isFalse();
       assertThat(held.whenLost().toCompletableFuture()).isNotDone();
       assertThatThrownBy(() -> client.lock("queued").acquire(Duration.ofMillis(100)))
@@ -192,7 +192,7 @@ class RecoveryTest {
       if (due > 0) {
         lock.tryAcquire().ifPresent(Lease::release);
       }
-    } catch (StackOverflowError ignored) {
+    } catch (StackOverflowError _) {
       // This thread's own call may fail.
     }
     return due - 1;

@@ -48,19 +48,20 @@ final class Resp {
   }
 
   private static void write(@Nullable Object reply, ByteArrayOutputStream out) {
-    if (reply instanceof List<?> list) {
-      line("*" + list.size(), out);
-      list.forEach(element -> write(element, out));
-    } else if (reply instanceof String text) {
-      write(text.getBytes(ISO_8859_1), out);
-    } else if (reply instanceof byte[] bytes) {
-      line("$" + bytes.length, out);
-      out.writeBytes(bytes);
-      line("", out);
-    } else if (reply instanceof ErrorReply error) {
-      line("-" + error.message().replaceAll("\\R", " "), out);
-    } else {
-      line(reply == null ? "$-1" : ":" + reply, out);
+    switch (reply) {
+      case null -> line("$-1", out);
+      case List<?> list -> {
+        line("*" + list.size(), out);
+        list.forEach(element -> write(element, out));
+      }
+      case String text -> write(text.getBytes(ISO_8859_1), out);
+      case byte[] bytes -> {
+        line("$" + bytes.length, out);
+        out.writeBytes(bytes);
+        line("", out);
+      }
+      case ErrorReply error -> line("-" + error.message().replaceAll("\\R", " "), out);
+      default -> line(":" + reply, out);
     }
   }
 

@@ -26,7 +26,7 @@ class HealthAndNodeListTest {
           Task.atOnce(
               SplitVote.HOSTS, host -> host == 0 ? boot.client : SplitVote.host(deployment, host));
 
-      try (Watch unused = boot.staysUp()) {
+      try (Watch _ = boot.staysUp()) {
         SplitVote.race(hosts, 150);
       }
     }

@@ -50,7 +50,7 @@ class HealthTest {
       clients.add(deployment.client(Redlock.builder().nodes(deployment.nodes().uris())));
     }
 
-    try (Watch unused = boot.staysUp()) {
+    try (Watch _ = boot.staysUp()) {
       KilledConnections.longestGap(clients, deployment.nodes().all(), 15);
     }
   }
@@ -59,7 +59,7 @@ class HealthTest {
   void itIsUpWhileCallsTryForThePermitsOfALargeSemaphore() {
     Redlock holder = deployment.client(Redlock.builder().nodes(deployment.nodes().uris()));
 
-    try (Watch unused = boot.staysUp()) {
+    try (Watch _ = boot.staysUp()) {
       new LargeSemaphore(1, 3000).bytesForEachPermit(holder, client, deployment.node(0));
     }
   }
@@ -67,7 +67,7 @@ class HealthTest {
   @Test
   @Tag("slow")
   void itIsUpWhileMultiLocksWaitForOneName() {
-    try (Watch unused = boot.staysUp()) {
+    try (Watch _ = boot.staysUp()) {
       SharedName.passThrough(client, 10_000);
     }
   }
@@ -84,7 +84,7 @@ class HealthTest {
     deployment.node(4).kill();
     deployment.node(0).call("SET", "lock:job", "stray");
 
-    try (Watch unused = boot.staysUp()) {
+    try (Watch _ = boot.staysUp()) {
       assertThatThrownBy(client.lock("job")::tryAcquire)
           .isInstanceOf(QuorumUnavailableException.class);
       assertUpAndLocking();
@@ -103,8 +103,8 @@ class HealthTest {
 
   @Test
   void itIsDownWhileTheClientIsStuck() throws Exception {
-    try (ClientFaults.Fault unused = ClientFaults.stickInStep(client);
-        Watch unusedProbe = new Watch(boot::isUp)) {
+    try (ClientFaults.Fault _ = ClientFaults.stickInStep(client);
+        Watch _ = new Watch(boot::isUp)) {
       await().atMost(Duration.ofSeconds(6)).until(() -> !boot.isUp());
     }
 
@@ -114,7 +114,7 @@ class HealthTest {
 
   @Test
   void itIsDownFromTheClientsFailureUntilItsRestart() throws Exception {
-    try (ClientFaults.Fault unused = ClientFaults.failAndStayDown(client)) {
+    try (ClientFaults.Fault _ = ClientFaults.failAndStayDown(client)) {
       assertDownAndRefusing();
     }
 
