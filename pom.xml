@@ -40,11 +40,13 @@
     <maven.javadoc.skip>${maven.install.skip}</maven.javadoc.skip>
     <boot3.version>3.5.16</boot3.version>
     <boot4.version>4.2.1</boot4.version>
-    <shedlock.version>6.6.1</shedlock.version>
-    <blockhound.version>1.0.13.RELEASE</blockhound.version>
+    <shedlock.version>7.12.0</shedlock.version>
+    <blockhound.version>1.0.19.RELEASE</blockhound.version>
+    <h2.version>2.6.260</h2.version>
     <jedis.version>8.0.2</jedis.version>
     <junit.version>6.1.3</junit.version>
-    <reactor.version>3.7.19</reactor.version>
+    <mybatis.version>3.6.0</mybatis.version>
+    <reactor.version>3.9.1</reactor.version>
     <slf4j.version>2.0.20</slf4j.version>
     <errorprone.args>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone.args>
     <!-- Tests are short and share their cores with the servers, so the optimizing compiler only costs. -->
@@ -230,7 +232,6 @@
         <module>examples</module>
         <module>verification/chaos</module>
         <module>compatibility</module>
-        <module>compatibility/boot-3.2</module>
         <module>compatibility/kotlin</module>
         <module>verification/simulator</module>
         <module>verification/api</module>

@@ -75,7 +75,7 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-jdbc</artifactId>
-      <version>${boot3.version}</version>
+      <version>${boot4.version}</version>
       <exclusions>
         <exclusion>
           <groupId>ch.qos.logback</groupId>

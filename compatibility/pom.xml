@@ -11,18 +11,26 @@
 
   <artifactId>redlock-compatibility</artifactId>
   <name>Redlock compatibility tests</name>
-  <description>The starter's tests on Spring Boot 4, the move from Redisson, and the README's code.</description>
+  <description>The starter's tests on Spring Boot 3.5, the move from Redisson, and the README's code.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <spring-boot.version>${boot4.version}</spring-boot.version>
-    <!-- The releases that this Boot line imposes on applications; StartUpTest compares Jedis's. -->
-    <jedis.version>8.0.2</jedis.version>
-    <junit.version>6.1.3</junit.version>
+    <spring-boot.version>${boot3.version}</spring-boot.version>
+    <!-- The release that this Boot line imposes on applications; StartUpTest compares the two. -->
+    <jedis.version>6.0.0</jedis.version>
+    <!-- ShedLock 7 is made for Spring 7. -->
+    <shedlock.version>6.6.1</shedlock.version>
   </properties>
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>org.junit</groupId>
+        <artifactId>junit-bom</artifactId>
+        <version>${junit.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
       <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>
@@ -131,19 +139,18 @@
     <dependency>
       <groupId>org.mybatis</groupId>
       <artifactId>mybatis</artifactId>
-      <version>3.5.19</version>
+      <version>${mybatis.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.mybatis</groupId>
       <artifactId>mybatis-spring</artifactId>
-      <version>4.1.0</version>
+      <version>3.0.6</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.springframework.retry</groupId>
       <artifactId>spring-retry</artifactId>
-      <version>2.0.13</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -157,8 +164,9 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-jackson</artifactId>
+      <groupId>net.javacrumbs.shedlock</groupId>
+      <artifactId>shedlock-core</artifactId>
+      <version>${shedlock.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -192,6 +200,10 @@
                 <root>${project.basedir}/src/test/java</root>
                 <root>${project.basedir}/../redlock-spring-boot-starter/src/test/java</root>
               </compileSourceRoots>
+              <testExcludes>
+                <exclude>**/Spring7RetryTest.java</exclude>
+                <exclude>**/SpringIntegration7Test.java</exclude>
+              </testExcludes>
             </configuration>
           </execution>
         </executions>

@@ -14,10 +14,8 @@
   <description>Coroutines under a distributed lock.</description>
 
   <properties>
-    <!-- The libraries are those of Spring Boot 3.5. The compiler is newer, to run on JDK 25. -->
-    <kotlin.version>1.9.25</kotlin.version>
-    <kotlin-coroutines.version>1.8.1</kotlin-coroutines.version>
-    <kotlin-compiler.version>2.2.21</kotlin-compiler.version>
+    <kotlin.version>2.5.0</kotlin.version>
+    <kotlin-coroutines.version>1.11.0</kotlin-coroutines.version>
     <!-- Javadoc cannot read Kotlin. IDEs show the comments from the source jar. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
@@ -72,25 +70,25 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-jpa</artifactId>
-      <version>${boot3.version}</version>
+      <version>${boot4.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.hibernate.orm</groupId>
       <artifactId>hibernate-jcache</artifactId>
-      <version>6.6.53.Final</version>
+      <version>7.4.18.Final</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>jcache</artifactId>
-      <version>3.2.4</version>
+      <version>3.3.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
-      <version>2.3.232</version>
+      <version>${h2.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -102,16 +100,15 @@
       <plugin>
         <groupId>org.jetbrains.kotlin</groupId>
         <artifactId>kotlin-maven-plugin</artifactId>
-        <version>${kotlin-compiler.version}</version>
+        <version>${kotlin.version}</version>
         <configuration>
-          <!-- Kotlin 1.9 can still read what language version 2.0 writes. -->
-          <languageVersion>2.0</languageVersion>
-          <apiVersion>1.9</apiVersion>
-          <jvmTarget>17</jvmTarget>
+          <!-- The oldest Kotlin that can target Java 25, so that its compiler can read our classes. -->
+          <languageVersion>2.3</languageVersion>
+          <apiVersion>2.3</apiVersion>
+          <jvmTarget>${maven.compiler.release}</jvmTarget>
           <javaParameters>true</javaParameters>
           <args>
-            <arg>-Xjdk-release=17</arg>
-            <arg>-Xsuppress-version-warnings</arg>
+            <arg>-Xjdk-release=${maven.compiler.release}</arg>
             <arg>-Werror</arg>
           </args>
         </configuration>

@@ -28,7 +28,7 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
-      <version>1.15.12</version>
+      <version>1.18.1</version>
     </dependency>
     <dependency>
       <groupId>dev.redlock</groupId>
@@ -39,7 +39,7 @@
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
-      <version>2.6.260</version>
+      <version>${h2.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -27,7 +27,7 @@
     <dependency>
       <groupId>net.javacrumbs.shedlock</groupId>
       <artifactId>shedlock-test-support</artifactId>
-      <version>${shedlock.version}</version>
+      <version>6.6.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

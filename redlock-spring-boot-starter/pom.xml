@@ -11,24 +11,15 @@
 
   <artifactId>redlock-spring-boot-starter</artifactId>
   <name>Redlock Spring Boot starter</name>
-  <description>Redlock for Spring Boot 3.2 and later: a client from properties, @WithLock, health and metrics.</description>
+  <description>Redlock for Spring Boot 3.5 and later: a client from properties, @WithLock, health and metrics.</description>
 
-  <!-- Built against the older Boot line. The compatibility module runs these tests on the newer. -->
+  <!-- Built against the latest Boot. The compatibility module runs these tests on Boot 3.5. -->
   <properties>
-    <spring-boot.version>${boot3.version}</spring-boot.version>
-    <!-- The release that this Boot line imposes on applications; StartUpTest compares the two. -->
-    <jedis.version>6.0.0</jedis.version>
+    <spring-boot.version>${boot4.version}</spring-boot.version>
   </properties>
 
   <dependencyManagement>
     <dependencies>
-      <dependency>
-        <groupId>org.junit</groupId>
-        <artifactId>junit-bom</artifactId>
-        <version>${junit.version}</version>
-        <type>pom</type>
-        <scope>import</scope>
-      </dependency>
       <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>
@@ -102,6 +93,16 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-health</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-sql</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.integration</groupId>
       <artifactId>spring-integration-core</artifactId>
       <optional>true</optional>
@@ -121,29 +122,29 @@
       <artifactId>kotlinx-coroutines-reactor</artifactId>
       <optional>true</optional>
     </dependency>
-    <!-- For the compiler only: what the health types are annotated with, and Boot 4's. -->
+    <!-- For the compiler only: what the health types are annotated with. -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-annotations</artifactId>
       <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-health</artifactId>
-      <version>${boot4.version}</version>
-      <scope>provided</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
 
     <dependency>
       <groupId>dev.redlock</groupId>
       <artifactId>redlock-testkit</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.redlock</groupId>
+      <artifactId>redlock-shedlock</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.javacrumbs.shedlock</groupId>
+      <artifactId>shedlock-spring</artifactId>
+      <version>${shedlock.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -205,11 +206,12 @@
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
+      <version>${h2.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-web</artifactId>
+      <artifactId>spring-boot-starter-webmvc</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -225,18 +227,19 @@
     <dependency>
       <groupId>org.mybatis</groupId>
       <artifactId>mybatis</artifactId>
-      <version>3.5.19</version>
+      <version>${mybatis.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.mybatis</groupId>
       <artifactId>mybatis-spring</artifactId>
-      <version>3.0.5</version>
+      <version>4.1.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.springframework.retry</groupId>
       <artifactId>spring-retry</artifactId>
+      <version>2.0.13</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -266,7 +269,6 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>2</forkCount>
-          <classpathDependencyExcludes>org.springframework.boot:spring-boot-health</classpathDependencyExcludes>
           <systemPropertyVariables>
             <spring-boot.version>${spring-boot.version}</spring-boot.version>
             <maven.repository>${settings.localRepository}</maven.repository>

@@ -12,19 +12,42 @@
 
   <artifactId>redlock-compatibility-kotlin</artifactId>
   <name>Redlock compatibility tests: Kotlin</name>
-  <description>The tests of @WithLock in Kotlin, on Spring Boot 4, with its releases of Kotlin and Reactor.</description>
+  <description>The tests of @WithLock in Kotlin, on Spring Boot 3.5, with the oldest Kotlin that we support.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <junit.version>6.1.3</junit.version>
+    <!-- The release that this Boot line imposes on applications. -->
+    <jedis.version>6.0.0</jedis.version>
   </properties>
 
   <dependencyManagement>
     <dependencies>
       <dependency>
+        <groupId>org.junit</groupId>
+        <artifactId>junit-bom</artifactId>
+        <version>${junit.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <!-- Boot 3.5 manages Kotlin 1.9, which cannot target Java 25. -->
+      <dependency>
+        <groupId>org.jetbrains.kotlin</groupId>
+        <artifactId>kotlin-bom</artifactId>
+        <version>2.3.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.jetbrains.kotlinx</groupId>
+        <artifactId>kotlinx-coroutines-bom</artifactId>
+        <version>1.11.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>
-        <version>${boot4.version}</version>
+        <version>${boot3.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -16,23 +16,14 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <!-- The release that this Boot line imposes on applications. -->
-    <jedis.version>6.0.0</jedis.version>
   </properties>
 
   <dependencyManagement>
     <dependencies>
       <dependency>
-        <groupId>org.junit</groupId>
-        <artifactId>junit-bom</artifactId>
-        <version>${junit.version}</version>
-        <type>pom</type>
-        <scope>import</scope>
-      </dependency>
-      <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>
-        <version>${boot3.version}</version>
+        <version>${boot4.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -59,7 +50,7 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-web</artifactId>
+      <artifactId>spring-boot-starter-webmvc</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

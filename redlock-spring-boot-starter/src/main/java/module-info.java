@@ -1,4 +1,4 @@
-/** Redlock for Spring Boot 3.2 and later. */
+/** Redlock for Spring Boot 3.5 and later. */
 @SuppressWarnings({"requires-automatic", "requires-transitive-automatic"}) // Named by manifest.
 module dev.redlock.spring {
   requires transitive dev.redlock;
@@ -22,6 +22,7 @@ module dev.redlock.spring {
   requires static spring.boot.actuator;
   requires static spring.boot.actuator.autoconfigure;
   requires static spring.boot.health;
+  requires static spring.boot.sql;
   requires static spring.integration.core;
   requires static spring.jdbc;
   requires static spring.orm;

@@ -223,7 +223,7 @@ interface LockLibrary extends AutoCloseable {
 
     @Override
     public Duration timeToLive(String name) {
-      return redlock.inspect(name).holders().get(0).timeLeft().orElseThrow();
+      return redlock.inspect(name).holders().getFirst().timeLeft().orElseThrow();
     }
 
     @Override

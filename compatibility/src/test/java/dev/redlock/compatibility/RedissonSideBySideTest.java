@@ -176,7 +176,7 @@ class RedissonSideBySideTest {
         holder.lock(name).unlock();
       }
       assertThat(tokens).isSorted().doesNotHaveDuplicates();
-      assertThat(tokens.get(0) > Integer.MAX_VALUE).isEqualTo(a instanceof WithRedlock);
+      assertThat(tokens.getFirst() > Integer.MAX_VALUE).isEqualTo(a instanceof WithRedlock);
     });
   }
 

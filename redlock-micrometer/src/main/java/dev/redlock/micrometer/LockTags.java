@@ -21,7 +21,7 @@ final class LockTags {
   }
 
   String group(List<String> names) {
-    String group = groupOfName.apply(names.get(0));
+    String group = groupOfName.apply(names.getFirst());
     if (group != null && !groups.contains(group) && groups.size() < MAX_GROUPS) {
       groups.add(group);
     }

@@ -59,7 +59,7 @@ public final class RedlockObservations implements LockListener {
         .contextualName("wait for lock")
         .lowCardinalityKeyValue("mode", lowerCase(mode))
         .lowCardinalityKeyValue("group", tags.group(names))
-        .highCardinalityKeyValue("name", names.get(0))
+        .highCardinalityKeyValue("name", names.getFirst())
         .start();
     open.incrementAndGet();
     return (result, failure) -> {

@@ -41,7 +41,7 @@ class WaitsTest {
   void connect() {
     observations
         .observationConfig()
-        .observationHandler(new DefaultMeterObservationHandler(meters))
+        .observationHandler(DefaultMeterObservationHandler.builder(meters).build())
         .observationHandler(
             new ObservationHandler<>() {
               @Override

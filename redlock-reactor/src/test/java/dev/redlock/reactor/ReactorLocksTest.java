@@ -145,7 +145,7 @@ class ReactorLocksTest extends ReactorFixture {
             .collectList()
             .block(PATIENCE);
 
-    assertThat(tokens).hasSize(21).containsOnly(tokens.get(0));
+    assertThat(tokens).hasSize(21).containsOnly(tokens.getFirst());
   }
 
   @Test

@@ -62,7 +62,7 @@ final class ApplicationRedisProperties {
         bundle(bundles));
   }
 
-  boolean tls() {
+  private boolean tls() {
     return sslEnabled() || urlAsksForTls();
   }
 
@@ -70,7 +70,7 @@ final class ApplicationRedisProperties {
     return StringUtils.startsWithIgnoreCase(text("url").strip(), "rediss:");
   }
 
-  @Nullable SslBundle bundle(Supplier<SslBundles> bundles) {
+  private @Nullable SslBundle bundle(Supplier<SslBundles> bundles) {
     String name = text("ssl.bundle");
     return sslEnabled() && !name.isEmpty() ? bundles.get().getBundle(name) : null;
   }
@@ -98,7 +98,7 @@ final class ApplicationRedisProperties {
     }
     // Replicas cannot vote, so only the first server of that list, the primary, is a node.
     List<String> replicated = addresses("masterreplica.nodes");
-    return Servers.standalone(replicated.isEmpty() ? standalone : replicated.get(0), database);
+    return Servers.standalone(replicated.isEmpty() ? standalone : replicated.getFirst(), database);
   }
 
   /** Not {@code java.net.URI}, whose exceptions quote the password. */

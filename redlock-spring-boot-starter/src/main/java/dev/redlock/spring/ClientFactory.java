@@ -88,7 +88,7 @@ final class ClientFactory {
   private Redlock onApplicationRedis(
       ApplicationRedisProperties named, @Nullable RedisServiceConnection connection) {
     ApplicationRedis redis =
-        connection == null ? named.read(this::bundles) : connection.read(named, this::bundles);
+        connection == null ? named.read(this::bundles) : connection.read(named);
     builder.nodes(redis.uri());
     applyTimesAndPrefix();
     // The two go together: the application's password must not be tried with another user.
@@ -147,7 +147,7 @@ final class ClientFactory {
             "redlock.key-prefix (REDLOCK_KEY_PREFIX) and redlock.prefix (REDLOCK_PREFIX) are the"
                 + " same setting, but have different values. Set only one.");
       } else if (!values.isEmpty()) {
-        return Optional.of(values.get(0));
+        return Optional.of(values.getFirst());
       }
     }
     return Optional.empty();

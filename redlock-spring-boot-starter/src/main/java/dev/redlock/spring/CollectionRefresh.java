@@ -1,7 +1,6 @@
 package dev.redlock.spring;
 
 import dev.redlock.internal.Text;
-import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -17,7 +16,6 @@ import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.type.Type;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.ObjectUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -26,15 +24,11 @@ import org.springframework.util.ReflectionUtils;
  * the caller has kept is still the one that Hibernate tracks.
  */
 @SuppressWarnings(
-    "removal") // Hibernate 6.4 to 7.4 all have these types, and no other way to merge.
+    "removal") // Hibernate 6.6 to 7.4 all have these types, and no other way to merge.
 final class CollectionRefresh {
   /** The fields in which Hibernate's wrappers keep their elements. A bag has two in Hibernate 7. */
   private static final List<String> BACKING_FIELDS =
       List.of("bag", "collection", "list", "map", "set");
-
-  /** It has no session parameter in Hibernate 6.4, which Boot 3.2 uses. */
-  private static final Method TAKE_SNAPSHOT =
-      ClassUtils.getMethod(CollectionEntry.class, "postInitialize", (Class<?>[]) null);
 
   private final SessionImplementor session;
   private final PersistentCollection<?> collection;
@@ -98,9 +92,7 @@ final class CollectionRefresh {
       ((Collection<?>) rows).forEach(value -> values.add(own(elements, value)));
     }
     // Takes a new snapshot, so that the flush finds nothing to write.
-    Object[] arguments = {collection, session};
-    ReflectionUtils.invokeMethod(
-        TAKE_SNAPSHOT, entry, Arrays.copyOf(arguments, TAKE_SNAPSHOT.getParameterCount()));
+    entry.postInitialize(collection, session);
     collection.clearDirty();
   }
 

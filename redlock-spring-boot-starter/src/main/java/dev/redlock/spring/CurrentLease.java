@@ -37,7 +37,7 @@ public final class CurrentLease {
               + " through its bean. Inside the operators of a Mono or a Flux, use"
               + " ReactorLocks.currentLease()");
     }
-    return leases.get(0);
+    return leases.getFirst();
   }
 
   /** Runs the method. The thread must be inside the lock of {@code lease}. */

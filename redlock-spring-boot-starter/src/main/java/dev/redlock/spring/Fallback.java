@@ -47,7 +47,7 @@ final class Fallback {
         require(!fitting.isEmpty(), "several methods named " + name + " could be the fallback");
       }
       if (!fitting.isEmpty()) {
-        method = fitting.get(0);
+        method = fitting.getFirst();
         parameters = form;
         checkOutcome();
         return;

@@ -36,7 +36,7 @@ final class FenceInterceptor implements MethodInterceptor {
       // A reactive transaction may call this on a thread that knows nothing of the lock.
       List<Lease> leases = Scope.carried().markedLeases();
       return method.freshReads() && !leases.isEmpty()
-          ? FreshReads.proceed(invocation, method, leases.get(0), null)
+          ? FreshReads.proceed(invocation, method, leases.getFirst(), null)
           : invocation.proceed();
     }
     // A Spring Data repository opens its transaction behind this advice, too late for the claim.

@@ -83,27 +83,33 @@ final class LockKey {
    * {@code ?:} or a comparison would hide for good.
    */
   private void requireKnownNames(SpelNode node, boolean namesCompiledIn) {
-    if (node instanceof VariableReference) {
-      String variable = node.toStringAST();
-      if (!variable.equals("#this") && !parameters.containsKey(variable)) {
-        throw new IllegalArgumentException(
-            "the key uses %s, but the parameters are %s%s"
-                .formatted(
-                    variable,
-                    new TreeSet<>(parameters.keySet()),
-                    namesCompiledIn ? "" : "; compile with -parameters to use their names"));
+    switch (node) {
+      case VariableReference _ -> {
+        String variable = node.toStringAST();
+        if (!variable.equals("#this") && !parameters.containsKey(variable)) {
+          throw new IllegalArgumentException(
+              "the key uses %s, but the parameters are %s%s"
+                  .formatted(
+                      variable,
+                      new TreeSet<>(parameters.keySet()),
+                      namesCompiledIn ? "" : "; compile with -parameters to use their names"));
+        }
       }
-    } else if (node instanceof TypeReference) {
-      var _ = node.getValue(new ExpressionState(newContext()));
-    } else if (node instanceof BeanReference) {
-      String bean = node.toStringAST().replaceAll("^@'?|'$", "");
-      if (!beanFactory.containsBean(bean)) {
-        throw new IllegalArgumentException("the key uses @" + bean + ", but there is no such bean");
+      case TypeReference _ -> {
+        var _ = node.getValue(new ExpressionState(newContext()));
       }
-    } else if (node instanceof StringLiteral && looksLikeTemplate(node.toStringAST())) {
-      throw new IllegalArgumentException(
-          "the text %s in the key is not evaluated; join the parts with +, as in 'order-' + #id"
-              .formatted(node.toStringAST()));
+      case BeanReference _ -> {
+        String bean = node.toStringAST().replaceAll("^@'?|'$", "");
+        if (!beanFactory.containsBean(bean)) {
+          throw new IllegalArgumentException(
+              "the key uses @" + bean + ", but there is no such bean");
+        }
+      }
+      case StringLiteral _ when looksLikeTemplate(node.toStringAST()) ->
+          throw new IllegalArgumentException(
+              "the text %s in the key is not evaluated; join the parts with +, as in 'order-' + #id"
+                  .formatted(node.toStringAST()));
+      default -> {}
     }
     for (int i = 0; i < node.getChildCount(); i++) {
       requireKnownNames(node.getChild(i), namesCompiledIn);
@@ -212,19 +218,24 @@ final class LockKey {
 
   /** Applies the rules for parts to the operands of {@code +}, which would spell out "null". */
   private static void checkOperands(SpelNode node, ExpressionState state) {
-    if (node instanceof Ternary) {
-      boolean first = Boolean.TRUE.equals(node.getChild(0).getValue(state));
-      checkOperands(node.getChild(first ? 1 : 2), state);
-    } else if (node instanceof Elvis) {
-      checkOperands(node.getChild(0), state);
-      if (ObjectUtils.isEmpty(node.getChild(0).getValue(state))) {
-        checkOperands(node.getChild(1), state);
+    switch (node) {
+      case Ternary _ -> {
+        boolean first = Boolean.TRUE.equals(node.getChild(0).getValue(state));
+        checkOperands(node.getChild(first ? 1 : 2), state);
       }
-    } else if (!(node instanceof Projection || node instanceof Selection)) {
-      for (int i = 0; i < node.getChildCount(); i++) {
-        checkOperands(node.getChild(i), state);
-        if (node instanceof OpPlus) {
-          var _ = text(node.getChild(i).getValue(state));
+      case Elvis _ -> {
+        checkOperands(node.getChild(0), state);
+        if (ObjectUtils.isEmpty(node.getChild(0).getValue(state))) {
+          checkOperands(node.getChild(1), state);
+        }
+      }
+      case Projection _, Selection _ -> {}
+      default -> {
+        for (int i = 0; i < node.getChildCount(); i++) {
+          checkOperands(node.getChild(i), state);
+          if (node instanceof OpPlus) {
+            var _ = text(node.getChild(i).getValue(state));
+          }
         }
       }
     }

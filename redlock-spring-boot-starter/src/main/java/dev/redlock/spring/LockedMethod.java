@@ -158,7 +158,7 @@ final class LockedMethod {
   }
 
   DistributedLock lock(Redlock redlock, List<String> names) {
-    String first = names.get(0);
+    String first = names.getFirst();
     DistributedLock lock =
         switch (annotation.kind()) {
           case MUTEX -> redlock.lock(first);

@@ -6,19 +6,17 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.ssl.SslBundle;
-import org.springframework.boot.ssl.SslBundles;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
  * A bean with connection details for Redis, from Testcontainers, Docker Compose or the application.
- * It is read by reflection, because the interface has another name in Boot 4, and other methods for
- * TLS in each of Boot 3.4, 3.5 and 4.
+ * It is read by reflection, because the interface has another name in Boot 4, and its method for
+ * TLS in another place.
  */
 final class RedisServiceConnection {
   private static final List<String> INTERFACES =
@@ -74,7 +72,7 @@ final class RedisServiceConnection {
         .map(server -> new Address(server.get("getHost"), server.number("getPort")));
   }
 
-  ApplicationRedis read(ApplicationRedisProperties properties, Supplier<SslBundles> bundles) {
+  ApplicationRedis read(ApplicationRedisProperties properties) {
     View topology =
         details
             .part("getSentinel")
@@ -83,15 +81,8 @@ final class RedisServiceConnection {
             .or(() -> details.part("getStandalone"))
             .orElseThrow(() -> new IllegalArgumentException("The connection names no server"));
     View withBundle = details.has("getSslBundle") ? details : topology;
-    SslBundle bundle;
-    boolean tls;
-    if (withBundle.has("getSslBundle")) {
-      bundle = (SslBundle) withBundle.call("getSslBundle");
-      tls = bundle != null || properties.urlAsksForTls();
-    } else { // Before Boot 3.5, only the properties could ask for TLS.
-      bundle = properties.bundle(bundles);
-      tls = properties.tls();
-    }
+    SslBundle bundle = (SslBundle) withBundle.call("getSslBundle");
+    boolean tls = bundle != null || properties.urlAsksForTls();
     return new ApplicationRedis(
         servers(topology), details.get("getUsername"), details.get("getPassword"), tls, bundle);
   }
@@ -107,7 +98,7 @@ final class RedisServiceConnection {
               topology.get("getPassword"));
       case "Cluster" -> Servers.cluster(nodes(topology));
       case "MasterReplica" ->
-          Servers.standalone(nodes(topology).get(0), topology.number("getDatabase"));
+          Servers.standalone(nodes(topology).getFirst(), topology.number("getDatabase"));
       default ->
           Servers.standalone(
               Servers.address(topology.get("getHost"), topology.number("getPort")),

@@ -10,7 +10,11 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
 
@@ -54,45 +58,34 @@ public final class RedlockActuatorAutoConfiguration {
   }
 
   @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass({
-    org.springframework.boot.actuate.health.HealthIndicator.class,
-    org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator.class
-  })
+  @ConditionalOnClass(
+      name = {
+        Boot3HealthIndicator.INDICATOR,
+        "org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator"
+      })
   static class Boot3Health {
 
     @Bean
     @ConditionalOnSingleCandidate(Redlock.class)
     @ConditionalOnMissingBean(name = "redlockHealthIndicator")
-    @org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator(
-        "redlock")
-    org.springframework.boot.actuate.health.HealthIndicator redlockHealthIndicator(
-        ConfigurableListableBeanFactory beans) {
-      return () -> {
-        QuorumHealth health = QuorumHealth.of(clientInUse(beans));
-        return org.springframework.boot.actuate.health.Health.status(health.status())
-            .withDetails(health.details())
-            .build();
-      };
+    @Conditional(Boot3HealthIndicator.Enabled.class)
+    Boot3HealthIndicator redlockHealthIndicator(ConfigurableListableBeanFactory beans) {
+      return new Boot3HealthIndicator(() -> QuorumHealth.of(clientInUse(beans)));
     }
   }
 
-  /** Boot 4 has the same types in other packages. */
   @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass(org.springframework.boot.health.contributor.HealthIndicator.class)
+  @ConditionalOnClass(HealthIndicator.class)
   static class Boot4Health {
 
     @Bean
     @ConditionalOnSingleCandidate(Redlock.class)
     @ConditionalOnMissingBean(name = "redlockHealthIndicator")
-    @org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator(
-        "redlock")
-    org.springframework.boot.health.contributor.HealthIndicator redlockHealthIndicator(
-        ConfigurableListableBeanFactory beans) {
+    @ConditionalOnEnabledHealthIndicator("redlock")
+    HealthIndicator redlockHealthIndicator(ConfigurableListableBeanFactory beans) {
       return () -> {
         QuorumHealth health = QuorumHealth.of(clientInUse(beans));
-        return org.springframework.boot.health.contributor.Health.status(health.status())
-            .withDetails(health.details())
-            .build();
+        return Health.status(health.status()).withDetails(health.details()).build();
       };
     }
   }

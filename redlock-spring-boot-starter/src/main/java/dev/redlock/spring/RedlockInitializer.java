@@ -10,7 +10,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 
 /**
  * Does what cannot wait for auto-configuration. A test slice leaves that out, an old Boot fails in
- * it with a linkage error, and Docker Compose runs before it.
+ * it on our class files, and Docker Compose runs before it.
  */
 final class RedlockInitializer
     implements ApplicationContextInitializer<ConfigurableApplicationContext> {
@@ -28,9 +28,9 @@ final class RedlockInitializer
   }
 
   static void requireSupported(@Nullable String bootVersion) {
-    if (bootVersion != null && bootVersion.matches("([12]|3\\.[01])\\..*")) {
+    if (bootVersion != null && bootVersion.matches("([12]|3\\.[0-4])\\..*")) {
       throw new ConfigurationException(
-          "The starter needs Spring Boot 3.2 or later, and this is Spring Boot "
+          "The starter needs Spring Boot 3.5 or later, and this is Spring Boot "
               + bootVersion
               + ". Upgrade Boot, or use redlock-core with Jedis 5.0.2 or later in place of the"
               + " starter.");

@@ -23,6 +23,8 @@ import org.springframework.util.ClassUtils;
  * owned by a thread and renewed until they are unlocked. On Spring Integration 7 they are also its
  * {@code DistributedLock}, whose time to live becomes {@link DistributedLock#holdAtMost}.
  */
+// Version 6 has no type parameters here, and reflection would fail on a class that gave arguments.
+@SuppressWarnings("rawtypes")
 public final class RedlockRegistry implements ExpirableLockRegistry, RenewableLockRegistry {
   private static final @Nullable Class<?> LOCK_WITH_TTL = lockWithTtl();
 
@@ -44,7 +46,7 @@ public final class RedlockRegistry implements ExpirableLockRegistry, RenewableLo
     if (LOCK_WITH_TTL == null) {
       return javaLock;
     }
-    // A proxy, since this class is compiled against version 6, which lacks the interface.
+    // A proxy, since this class also runs on version 6, which lacks the interface.
     return (Lock)
         Proxy.newProxyInstance(
             RedlockRegistry.class.getClassLoader(),
@@ -75,6 +77,7 @@ public final class RedlockRegistry implements ExpirableLockRegistry, RenewableLo
   }
 
   /** {@link #renewLock(Object)}, which also ends the hold {@code ttl} from now at the latest. */
+  @Override
   public void renewLock(Object lockKey, Duration ttl) {
     Lease lease = lease(lockKey);
     if (!lease.changeHoldLimits(Duration.ZERO, ttl)) {

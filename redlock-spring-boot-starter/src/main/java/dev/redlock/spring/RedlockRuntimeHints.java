@@ -20,6 +20,7 @@ final class RedlockRuntimeHints implements RuntimeHintsRegistrar {
     // The health indicator's details become JSON.
     new BindingReflectionHintsRegistrar()
         .registerReflectionHints(hints.reflection(), NodeStatus.class);
+    Boot3HealthIndicator.registerHints(hints, loader);
 
     Stream.concat(
             Stream.of(JavaLock.class, Lock.class),

@@ -150,6 +150,7 @@ final class SessionRefresh {
     updates.forEach(Runnable::run);
   }
 
+  @SuppressWarnings("removal") // Hibernate 6.6, which Boot 3.5 uses, lacks findMultiple.
   private void compareEntities(String type, List<Map.Entry<Object, EntityEntry>> entities) {
     List<Object> ids = entities.stream().map(managed -> managed.getValue().getId()).toList();
     // Hibernate 7 would ask the second-level cache here, whatever the mode of the session is.

@@ -85,7 +85,7 @@ final class UnchangedValues implements SessionEventListener {
   /** Without its copy, Hibernate would miss a later change inside the value. */
   private void restoreCopies() {
     while (!undo.isEmpty()) {
-      undo.remove(undo.size() - 1).run();
+      undo.removeLast().run();
     }
   }
 

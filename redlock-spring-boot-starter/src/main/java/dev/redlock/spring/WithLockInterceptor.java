@@ -70,12 +70,11 @@ final class WithLockInterceptor implements MethodInterceptor {
 
   /** Waits for a future that cannot take the lease with it, because a thread owns the lease. */
   private static @Nullable Object finished(@Nullable Object result) {
-    if (result instanceof CompletionStage<?> stage) {
-      stage.handle((value, failure) -> true).toCompletableFuture().join();
-    } else if (result instanceof Future<?> future) {
-      awaitUninterruptibly(future);
-    } else if (result != null) {
-      ResultKind.requireEager(result.getClass());
+    switch (result) {
+      case null -> {}
+      case CompletionStage<?> stage -> stage.handle((_, _) -> true).toCompletableFuture().join();
+      case Future<?> future -> awaitUninterruptibly(future);
+      default -> ResultKind.requireEager(result.getClass());
     }
     return result;
   }

@@ -19,6 +19,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.data.redis.core.StringRedisTemplate;
 
 /** Reads the endpoints over JMX, which looks the same on both Boot lines. */
@@ -42,6 +45,20 @@ class ActuatorTest {
       Shop.LINKS.heal(0, 1);
     }
     await().untilAsserted(() -> assertThat(health().toString()).contains("status=UP", "voting=3"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "redlock.enabled=false, defaults.enabled=true, false",
+    "redlock.enabled=true, defaults.enabled=false, true",
+    "db.enabled=true, defaults.enabled=false, false"
+  })
+  void bootsSwitchesApplyToTheHealthIndicator(String one, String all, boolean present) {
+    Fixture.application()
+        .withConfiguration(AutoConfigurations.of(RedlockActuatorAutoConfiguration.class))
+        .withPropertyValues("management.health." + one, "management.health." + all)
+        .run(context ->
+            assertThat(context.containsBean("redlockHealthIndicator")).isEqualTo(present));
   }
 
   @Test

@@ -217,7 +217,7 @@ class AdviceOrderTest {
     withBeans(beans -> assertThreeRunsAndTheFailure(beans.service()::retried, beans.jdbc()));
   }
 
-  /** Also for Spring 7's own retries, which only the compatibility module can compile. */
+  /** Also for Spring 7's own retries, whose test cannot be compiled on Boot 3.5. */
   static void assertThreeRunsAndTheFailure(BiConsumer<String, Runnable> method, JdbcTemplate jdbc) {
     List<Long> tokens = new CopyOnWriteArrayList<>();
     List<Integer> rowsSeen = new CopyOnWriteArrayList<>();
@@ -232,7 +232,7 @@ class AdviceOrderTest {
 
     assertThatThrownBy(() -> method.accept(UUID.randomUUID().toString(), failing))
         .isSameAs(failure);
-    assertThat(tokens).hasSize(3).containsOnly(tokens.get(0));
+    assertThat(tokens).hasSize(3).containsOnly(tokens.getFirst());
     assertThat(rowsSeen).containsOnly(1);
   }
 

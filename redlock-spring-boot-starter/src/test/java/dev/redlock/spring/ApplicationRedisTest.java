@@ -15,7 +15,6 @@ import dev.redlock.Redlock;
 import dev.redlock.testkit.Certificates;
 import dev.redlock.testkit.RedisNode;
 import dev.redlock.testkit.RedisNodes;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -138,11 +137,8 @@ class ApplicationRedisTest {
             .run(context -> assertLocksOn(context, node, 0));
       }
 
-      // Since Boot 3.5 a service connection has its own bundle, and the properties do not count.
-      boolean ownBundle =
-          Stream.concat(Stream.of(DETAILS), Arrays.stream(DETAILS.getClasses()))
-              .anyMatch(type -> ClassUtils.hasMethod(type, "getSslBundle"));
-      withRedis(ownBundle ? "ssl.enabled=false" : "ssl.bundle=redis")
+      // A service connection has its own bundle, and the properties do not count.
+      withRedis("ssl.enabled=false")
           .withPropertyValues(bundle)
           .withInitializer(
               serviceConnection(

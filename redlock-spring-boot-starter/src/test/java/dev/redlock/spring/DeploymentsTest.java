@@ -67,7 +67,7 @@ class DeploymentsTest {
             assertLocksOn(context, primary, 2);
 
             // The primary still answers, but nobody can confirm that it is the primary.
-            sentinels.get(0).kill();
+            sentinels.getFirst().kill();
             sentinels.get(1).kill();
             assertDownAndNoLock(context, "voting=0");
           });
@@ -87,7 +87,8 @@ class DeploymentsTest {
           .run(context -> {
             Redlock redlock = Fixture.awaitVoting(context.getBean(Redlock.class));
             try (Lease lease = redlock.lock("spread").acquire(PATIENCE)) {
-              await().until(() -> members.stream().allMatch(m -> hasKey(m, lease.names().get(0))));
+              await()
+                  .until(() -> members.stream().allMatch(m -> hasKey(m, lease.names().getFirst())));
             }
           });
 
@@ -101,7 +102,7 @@ class DeploymentsTest {
           .run(context -> {
             Redlock redlock = context.getBean(Redlock.class);
             awaitHealth(context, "UP", "voting=3", "quorum=2");
-            members.get(0).kill();
+            members.getFirst().kill();
             awaitHealth(context, "UP", "voting=2");
             assertThat(redlock.lock("two").acquire(PATIENCE).release()).isTrue();
             members.get(1).kill();

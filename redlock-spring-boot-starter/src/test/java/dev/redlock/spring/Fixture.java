@@ -77,7 +77,7 @@ final class Fixture {
   }
 
   static CompletableFuture<Void> inBackground(Runnable task) {
-    return CompletableFuture.runAsync(task, work -> new Thread(work).start());
+    return CompletableFuture.runAsync(task, Thread.ofPlatform()::start);
   }
 
   /** Runs {@code task} once on each of so many threads, and throws where one of them did. */

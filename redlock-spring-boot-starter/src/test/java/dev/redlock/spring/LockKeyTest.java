@@ -73,7 +73,7 @@ class LockKeyTest {
     }
 
     private static String name() {
-      return CurrentLease.get().names().get(0);
+      return CurrentLease.get().names().getFirst();
     }
   }
 

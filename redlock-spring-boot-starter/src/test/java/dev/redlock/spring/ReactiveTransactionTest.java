@@ -139,7 +139,7 @@ class ReactiveTransactionTest {
       List<Long> tokens = shop.checkout(calls.collectList()).block(PATIENCE);
 
       assertThat(ends).containsExactly("commit under the lock", "commit under the lock");
-      assertThat(tokens).hasSize(4).containsOnly(tokens.get(0));
+      assertThat(tokens).hasSize(4).containsOnly(tokens.getFirst());
       assertThat(isHeld(STOCK)).isFalse();
     });
   }

@@ -47,7 +47,7 @@ class SettingsTest {
       throws InterruptedException {
     String name = UUID.randomUUID().toString();
     try (Lease lease = context.getBean(Redlock.class).lock(name).acquire(PATIENCE)) {
-      assertThat(SERVER.keys()).contains(prefix + lease.names().get(0));
+      assertThat(SERVER.keys()).contains(prefix + lease.names().getFirst());
     }
   }
 

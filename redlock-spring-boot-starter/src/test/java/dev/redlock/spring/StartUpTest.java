@@ -121,17 +121,20 @@ class StartUpTest {
     "2.7.18, false",
     "3.0.13, false",
     "3.1.12, false",
-    "3.2.0, true",
+    "3.2.0, false",
+    "3.4.13, false",
+    "3.5.0, true",
+    "4.0.0, true",
     "3.10.1, true",
     "10.0.0, true"
   })
-  void refusesBootBefore32(String version, boolean supported) {
+  void refusesBootBefore35(String version, boolean supported) {
     Throwable failure = catchThrowable(() -> RedlockInitializer.requireSupported(version));
 
     if (supported) {
       assertThat(failure).isNull();
     } else {
-      assertThat(failure).hasMessageContainingAll("needs Spring Boot 3.2 or later", version);
+      assertThat(failure).hasMessageContainingAll("needs Spring Boot 3.5 or later", version);
     }
   }
 

@@ -227,7 +227,7 @@ class WithLockReactiveTest {
     withFeeds(feeds -> {
       Callable<Object> sleeps =
           () -> {
-            Thread.sleep(PATIENCE.toMillis());
+            Thread.sleep(PATIENCE);
             return null;
           };
       assertThatThrownBy(() -> feeds.blocking(sleeps)).isInstanceOf(LeaseLostException.class);

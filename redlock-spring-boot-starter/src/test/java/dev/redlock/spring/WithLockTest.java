@@ -47,7 +47,7 @@ class WithLockTest {
 
     @WithLock(name = "term", holdFor = "1h")
     Duration term() {
-      return RIVAL.inspect("term").holders().get(0).timeLeft().orElseThrow();
+      return RIVAL.inspect("term").holders().getFirst().timeLeft().orElseThrow();
     }
 
     @WithLock(name = "brief", holdAtMost = "300ms")

@@ -18,7 +18,7 @@ import net.javacrumbs.shedlock.spring.annotation.SchedulerLock;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
 
-class ShedLockOnBoot4Test {
+class ShedLockTest {
   private static final String NAME = "cut-off task";
 
   @EnableSchedulerLock(defaultLockAtMostFor = "10m")

@@ -1,4 +1,4 @@
-package dev.redlock.compatibility;
+package dev.redlock.spring;
 
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,7 +10,6 @@ import dev.redlock.Lease;
 import dev.redlock.LeaseLostException;
 import dev.redlock.LossReason;
 import dev.redlock.Redlock;
-import dev.redlock.spring.RedlockRegistry;
 import dev.redlock.testkit.RedisNodes;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -20,7 +19,7 @@ import org.springframework.integration.support.locks.RenewableLockRegistry;
 class SpringIntegration7Test {
 
   @Test
-  // The registry is compiled against version 6, without generics; assertEndsAtItsLimit unlocks.
+  // The registry has no generics, to run on version 6 too; assertEndsAtItsLimit unlocks.
   @SuppressWarnings({"unchecked", "LockNotBeforeTry"})
   void theRegistrysLocksTakeATimeToLive() throws InterruptedException {
     try (RedisNodes node = RedisNodes.start(1);

@@ -1,14 +1,15 @@
-package dev.redlock.spring;
+package dev.redlock.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.redlock.spring.RedlockEndpoint;
+import dev.redlock.spring.WithLock;
 import dev.redlock.testkit.RedisNodes;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -20,13 +21,11 @@ import org.springframework.boot.actuate.health.HealthEndpoint;
 import org.springframework.boot.actuate.health.Status;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.core.io.ClassPathResource;
-import org.springframework.core.io.support.PropertiesLoaderUtils;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** One whole application on Boot 3.2, with JPA and the actuator. */
+/** One whole application on Boot 3.5, with JPA and the actuator. */
 class OldestBootTest {
 
   @EnableAutoConfiguration
@@ -46,11 +45,8 @@ class OldestBootTest {
   }
 
   @Test
-  void runsOnBoot32AndTheJedisThatItImposes() throws IOException {
-    var jedis = new ClassPathResource("META-INF/maven/redis.clients/jedis/pom.properties");
-
-    assertThat(SpringBootVersion.getVersion()).startsWith("3.2.");
-    assertThat(PropertiesLoaderUtils.loadProperties(jedis)).containsEntry("version", "5.0.2");
+  void runsOnTheOldestLineThatTheStarterAccepts() {
+    assertThat(SpringBootVersion.getVersion()).startsWith("3.5.");
   }
 
   @Test
@@ -63,11 +59,12 @@ class OldestBootTest {
                 "--spring.sql.init.schema-locations=classpath:dev/redlock/jdbc/schema-h2.sql",
                 "--spring.jmx.enabled=true",
                 "--management.endpoints.jmx.exposure.include=health,redlock",
-                "--redlock.max-lease-time=" + ClientRunner.LEASE)) {
+                "--redlock.max-lease-time=1500ms")) {
       RedlockEndpoint.HeldLease held =
           context
               .getBean(Application.class)
-              .sell("tea", () -> context.getBean(RedlockEndpoint.class).report().leases().get(0));
+              .sell(
+                  "tea", () -> context.getBean(RedlockEndpoint.class).report().leases().getFirst());
 
       assertThat(held.names()).containsExactly("stock:tea");
       assertThat(
