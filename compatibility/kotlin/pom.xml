@@ -37,6 +37,7 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <!-- The tests' classes need the release that they were compiled against. -->
       <dependency>
         <groupId>org.jetbrains.kotlinx</groupId>
         <artifactId>kotlinx-coroutines-bom</artifactId>

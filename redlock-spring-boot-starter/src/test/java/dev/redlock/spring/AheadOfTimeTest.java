@@ -57,7 +57,8 @@ class AheadOfTimeTest {
         });
 
     assertThat(allText(sources)).contains("registerBeanDefinition(\"redlock\"");
-    assertThat(allText(resources))
+    // The other resources can include Logback's model, which is not text.
+    assertThat(allText(resources.resolve("META-INF/native-image")))
         .contains(ClientRunner.DETAILS.getName() + "$Standalone", NodeStatus.class.getName());
   }
 

@@ -15,10 +15,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.springframework.boot.SpringApplication;
-import org.springframework.boot.actuate.health.Health;
-import org.springframework.boot.actuate.health.HealthEndpoint;
-import org.springframework.boot.actuate.health.Status;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.health.actuate.endpoint.HealthEndpoint;
+import org.springframework.boot.health.actuate.endpoint.IndicatedHealthDescriptor;
+import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** A web application on the defaults of Boot and of the starter, and a probe of its health. */
@@ -78,7 +78,8 @@ final class BootApplication implements AutoCloseable {
 
   private void assertDownAtTheLimit() {
     assertThat(isUp()).as("up, while every new call is refused").isFalse();
-    Health redlock = (Health) context.getBean(HealthEndpoint.class).healthForPath("redlock");
+    var redlock =
+        (IndicatedHealthDescriptor) context.getBean(HealthEndpoint.class).healthForPath("redlock");
     assertThat(redlock.getDetails()).containsEntry("voting", (long) client.nodes().size());
     assertThat(redlock.getDetails().get("reason"))
         .asString()

@@ -1,48 +1,24 @@
-package dev.redlock.compatibility;
+package dev.redlock.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.redlock.spring.RedlockEndpoint;
-import dev.redlock.spring.WithLock;
+import dev.redlock.compatibility.ShelfApplication;
+import dev.redlock.compatibility.ShelfApplication.Shelf;
 import dev.redlock.testkit.RedisNodes;
 import io.micrometer.core.instrument.MeterRegistry;
-import jakarta.persistence.ElementCollection;
-import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
-import jakarta.persistence.Id;
-import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.List;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.actuate.health.HealthEndpoint;
 import org.springframework.boot.actuate.health.Status;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** One whole application on Boot 3.5, with JPA and the actuator. */
 class OldestBootTest {
-
-  @EnableAutoConfiguration
-  static class Application {
-    @WithLock(name = "stock", key = "#sku", fenced = true)
-    @Transactional
-    public <T> T sell(String sku, Supplier<T> work) {
-      return work.get();
-    }
-  }
-
-  @Entity(name = "Shelf")
-  static class Shelf {
-    @Id int id;
-    int units;
-    @ElementCollection List<String> tags = new ArrayList<>(List.of("old"));
-  }
 
   @Test
   void runsOnTheOldestLineThatTheStarterAccepts() {
@@ -54,15 +30,14 @@ class OldestBootTest {
     try (RedisNodes redis = RedisNodes.start(1);
         ConfigurableApplicationContext context =
             SpringApplication.run(
-                Application.class,
+                ShelfApplication.class,
                 "--spring.data.redis.url=" + redis.node(0).uri(),
                 "--spring.sql.init.schema-locations=classpath:dev/redlock/jdbc/schema-h2.sql",
-                "--spring.jmx.enabled=true",
-                "--management.endpoints.jmx.exposure.include=health,redlock",
-                "--redlock.max-lease-time=1500ms")) {
+                "--management.endpoints.web.exposure.include=health,redlock",
+                "--redlock.max-lease-time=" + ClientRunner.LEASE)) {
       RedlockEndpoint.HeldLease held =
           context
-              .getBean(Application.class)
+              .getBean(ShelfApplication.class)
               .sell(
                   "tea", () -> context.getBean(RedlockEndpoint.class).report().leases().getFirst());
 
@@ -91,7 +66,8 @@ class OldestBootTest {
       jdbc.update("UPDATE shelf SET units = 5");
       jdbc.update("UPDATE shelf_tags SET tags = 'new'");
 
-      assertThat(context.getBean(Application.class).sell("tea", () -> shelf.units)).isEqualTo(5);
+      assertThat(context.getBean(ShelfApplication.class).sell("tea", () -> shelf.units))
+          .isEqualTo(5);
       assertThat(shelf.tags).containsExactly("new");
       assertThat(loop).toIterable().containsExactly("old");
     });
