@@ -100,7 +100,7 @@ interface LockLibrary extends AutoCloseable {
     @Override
     public CompletionStage<Supplier<CompletionStage<?>>> lockAsync(String name) {
       var lock = redisson.getLock(name);
-      return lock.lockAsync(ANY_THREAD_ID).thenApply(done -> () -> lock.unlockAsync(ANY_THREAD_ID));
+      return lock.lockAsync(ANY_THREAD_ID).thenApply(_ -> () -> lock.unlockAsync(ANY_THREAD_ID));
     }
 
     @Override

@@ -59,8 +59,8 @@ class OldestBootTest {
     JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
     TransactionTemplate transaction = context.getBean(TransactionTemplate.class);
     EntityManager entities = context.getBean(EntityManager.class);
-    transaction.executeWithoutResult(status -> entities.persist(new Shelf()));
-    transaction.executeWithoutResult(status -> {
+    transaction.executeWithoutResult(_ -> entities.persist(new Shelf()));
+    transaction.executeWithoutResult(_ -> {
       Shelf shelf = entities.find(Shelf.class, 0);
       Iterator<String> loop = shelf.tags.iterator();
       jdbc.update("UPDATE shelf SET units = 5");

@@ -43,13 +43,13 @@ public final class RedlockMetrics implements LockListener {
   private final MeterRegistry registry;
   private final LockTags lockTags;
   private final AtomicInteger waiters = new AtomicInteger();
-  private final WaitObserver waitEnded = (result, failure) -> waiters.decrementAndGet();
+  private final WaitObserver waitEnded = (_, _) -> waiters.decrementAndGet();
   private final AtomicInteger leases = new AtomicInteger();
   private final Map<String, AtomicInteger> voting = new ConcurrentHashMap<>();
 
   /** Puts every lock in the group {@code all}, since names often hold ids and have no bound. */
   public RedlockMetrics(MeterRegistry registry) {
-    this(registry, name -> "all");
+    this(registry, _ -> "all");
   }
 
   /**

@@ -36,7 +36,7 @@ public final class RedlockObservations implements LockListener {
 
   /** Puts every lock in the group {@code all}. */
   public RedlockObservations(ObservationRegistry registry) {
-    this(registry, name -> "all");
+    this(registry, _ -> "all");
   }
 
   /** Puts each lock in a group, as {@link RedlockMetrics} does. */

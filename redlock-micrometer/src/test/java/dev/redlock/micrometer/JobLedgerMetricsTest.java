@@ -20,11 +20,11 @@ import org.junit.jupiter.api.Test;
 class JobLedgerMetricsTest {
   private static final Duration WAIT = Duration.ofSeconds(20);
   private static final JobBody FAILS =
-      (connection, job, lease) -> {
+      (_, _, _) -> {
         throw new IllegalStateException("declined");
       };
   private static final JobBody SLOW =
-      (connection, job, lease) -> {
+      (_, _, _) -> {
         Thread.sleep(20);
         return null;
       };

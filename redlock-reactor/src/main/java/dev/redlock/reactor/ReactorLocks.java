@@ -46,8 +46,7 @@ public final class ReactorLocks {
   /** Does not wait. If the lock is busy, the body is skipped and the result is empty. */
   public static <T> Mono<T> tryWithLock(
       DistributedLock lock, Function<? super Lease, ? extends Mono<T>> body) {
-    return ReactorLocks.<T>locked(
-            lock, Duration.ZERO, OnCancel.LET_FINISH, body, busy -> Flux.empty())
+    return ReactorLocks.<T>locked(lock, Duration.ZERO, OnCancel.LET_FINISH, body, _ -> Flux.empty())
         .singleOrEmpty();
   }
 
@@ -60,7 +59,7 @@ public final class ReactorLocks {
   /** {@link #tryWithLock} for any number of values. */
   public static <T> Flux<T> tryWithLockMany(
       DistributedLock lock, Function<? super Lease, ? extends Publisher<T>> body) {
-    return locked(lock, Duration.ZERO, OnCancel.STOP, body, busy -> Flux.empty());
+    return locked(lock, Duration.ZERO, OnCancel.STOP, body, _ -> Flux.empty());
   }
 
   /**
@@ -86,6 +85,6 @@ public final class ReactorLocks {
     Objects.requireNonNull(lock, "lock");
     Objects.requireNonNull(body, "body");
     Arguments.wait(wait);
-    return LockedFlux.of(lock, wait, onCancel, (lease, work) -> body.apply(lease), onBusy);
+    return LockedFlux.of(lock, wait, onCancel, (lease, _) -> body.apply(lease), onBusy);
   }
 }

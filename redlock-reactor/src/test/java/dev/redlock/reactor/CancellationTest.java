@@ -39,7 +39,7 @@ class CancellationTest extends ReactorFixture {
 
   @Test
   void cancellingKeepsTheLockWhileATaskWorksUnderAnInnerLock() throws Exception {
-    assertHeldAfterCancelling(outer ->
+    assertHeldAfterCancelling(_ ->
         withLock(
             A.lock("inner"),
             PATIENCE,
@@ -61,7 +61,7 @@ class CancellationTest extends ReactorFixture {
 
   /** Work that Reactor cannot see, like a statement that the database is running. */
   private Mono<String> remoteWork(Lease lease) {
-    return Mono.fromFuture(work, true).doOnSubscribe(x -> started.complete(lease));
+    return Mono.fromFuture(work, true).doOnSubscribe(_ -> started.complete(lease));
   }
 
   @Test
@@ -78,7 +78,7 @@ class CancellationTest extends ReactorFixture {
 
   @Test
   void aCancelledFluxKeepsTheLockUntilALockedMonoInsideItEnds() throws Exception {
-    assertHeldAfterCancelling(outer -> withLock(lock, PATIENCE, this::remoteWork));
+    assertHeldAfterCancelling(_ -> withLock(lock, PATIENCE, this::remoteWork));
   }
 
   @Test
@@ -129,12 +129,12 @@ class CancellationTest extends ReactorFixture {
       DistributedLock chosen = (random.nextBoolean() ? A : B).lock("n" + index);
       Flux<?> locked =
           random.nextBoolean()
-              ? withLock(chosen, PATIENCE, lease -> body).flux()
-              : withLockMany(chosen, PATIENCE, lease -> body);
+              ? withLock(chosen, PATIENCE, _ -> body).flux()
+              : withLockMany(chosen, PATIENCE, _ -> body);
       Disposable call =
           locked
-              .doFinally(signal -> inFlight.release())
-              .subscribe(null, failure -> failures.incrementAndGet());
+              .doFinally(_ -> inFlight.release())
+              .subscribe(null, _ -> failures.incrementAndGet());
       Schedulers.single()
           .schedule(call::dispose, random.nextInt(1 << random.nextInt(17)), MICROSECONDS);
     }

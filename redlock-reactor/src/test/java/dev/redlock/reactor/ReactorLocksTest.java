@@ -32,11 +32,11 @@ class ReactorLocksTest extends ReactorFixture {
             lease ->
                 currentLease()
                     .doOnNext(found -> assertThat(found).isSameAs(lease))
-                    .doOnNext(found -> assertThat(rival.tryAcquire()).isEmpty())
+                    .doOnNext(_ -> assertThat(rival.tryAcquire()).isEmpty())
                     .map(Lease::token));
     assertThat(A.waiterCount()).isZero();
 
-    long first = token.doOnNext(x -> rival.tryAcquire().orElseThrow().close()).block(PATIENCE);
+    long first = token.doOnNext(_ -> rival.tryAcquire().orElseThrow().close()).block(PATIENCE);
 
     assertThat(token.block(PATIENCE)).isGreaterThan(first);
     assertThatThrownBy(() -> token.then(currentLease()).block(PATIENCE))
@@ -48,8 +48,8 @@ class ReactorLocksTest extends ReactorFixture {
     AtomicInteger made = new AtomicInteger();
 
     List<Integer> values =
-        withLockMany(lock, PATIENCE, x -> Flux.range(0, 1000).doOnNext(i -> made.incrementAndGet()))
-            .doOnNext(i -> assertThat(rival.tryAcquire()).isEmpty())
+        withLockMany(lock, PATIENCE, _ -> Flux.range(0, 1000).doOnNext(_ -> made.incrementAndGet()))
+            .doOnNext(_ -> assertThat(rival.tryAcquire()).isEmpty())
             .take(3)
             .collectList()
             .block(PATIENCE);
@@ -62,13 +62,13 @@ class ReactorLocksTest extends ReactorFixture {
   void everyKindOfFailureReleases() {
     RuntimeException failure = new IllegalStateException("own");
     Function<Lease, Mono<String>> throwing =
-        lease -> {
+        _ -> {
           throw failure;
         };
 
     assertThatThrownBy(() -> withLock(lock, PATIENCE, throwing).block()).isSameAs(failure);
-    assertThatThrownBy(() -> tryWithLock(lock, x -> Mono.error(failure)).block()).isSameAs(failure);
-    assertThatThrownBy(() -> withLock(lock, PATIENCE, x -> null).block())
+    assertThatThrownBy(() -> tryWithLock(lock, _ -> Mono.error(failure)).block()).isSameAs(failure);
+    assertThatThrownBy(() -> withLock(lock, PATIENCE, _ -> null).block())
         .hasMessageContaining("null instead of a publisher");
     rival.tryAcquire().orElseThrow().close();
   }
@@ -79,7 +79,7 @@ class ReactorLocksTest extends ReactorFixture {
     Lease holder = rival.acquire(PATIENCE);
 
     assertThat(tryWithLock(lock, this::blockingWork).block(PATIENCE)).isNull();
-    assertThatThrownBy(() -> tryWithLock(A.lock("other"), x -> impatient).block(PATIENCE))
+    assertThatThrownBy(() -> tryWithLock(A.lock("other"), _ -> impatient).block(PATIENCE))
         .isInstanceOf(LockTimeoutException.class);
 
     holder.close();
@@ -90,9 +90,9 @@ class ReactorLocksTest extends ReactorFixture {
   void aLossCancelsThePublisherAndFailsTheSubscriber() {
     AtomicBoolean cancelled = new AtomicBoolean();
     Mono<Object> endless =
-        Mono.never().doOnSubscribe(x -> B.revoke(name)).doOnCancel(() -> cancelled.set(true));
+        Mono.never().doOnSubscribe(_ -> B.revoke(name)).doOnCancel(() -> cancelled.set(true));
 
-    assertThatThrownBy(() -> withLock(lock, PATIENCE, x -> endless).block(PATIENCE))
+    assertThatThrownBy(() -> withLock(lock, PATIENCE, _ -> endless).block(PATIENCE))
         .isInstanceOf(LeaseLostException.class);
     await().untilTrue(cancelled);
   }
@@ -101,10 +101,10 @@ class ReactorLocksTest extends ReactorFixture {
   void aLossCancelsAMonoUnderAnInnerLockAtOnce() {
     AtomicBoolean cancelled = new AtomicBoolean();
     Mono<Object> endless =
-        Mono.never().doOnRequest(x -> B.revoke(name)).doOnCancel(() -> cancelled.set(true));
-    Mono<Object> inner = withLock(A.lock("inner"), PATIENCE, x -> endless);
+        Mono.never().doOnRequest(_ -> B.revoke(name)).doOnCancel(() -> cancelled.set(true));
+    Mono<Object> inner = withLock(A.lock("inner"), PATIENCE, _ -> endless);
 
-    assertThatThrownBy(() -> withLock(lock, PATIENCE, x -> inner).block(PATIENCE))
+    assertThatThrownBy(() -> withLock(lock, PATIENCE, _ -> inner).block(PATIENCE))
         .isInstanceOf(LeaseLostException.class);
     await().atMost(Duration.ofSeconds(3)).untilTrue(cancelled);
   }
@@ -130,7 +130,7 @@ class ReactorLocksTest extends ReactorFixture {
             lease -> {
               assertThat(inside.incrementAndGet()).isOne();
               return Mono.delay(Duration.ofMillis(2))
-                  .doOnNext(x -> inside.decrementAndGet())
+                  .doOnNext(_ -> inside.decrementAndGet())
                   .thenReturn(lease.token());
             });
 
@@ -140,7 +140,7 @@ class ReactorLocksTest extends ReactorFixture {
                 PATIENCE,
                 lease ->
                     Flux.range(0, 20)
-                        .flatMap(i -> nested.subscribeOn(Schedulers.parallel()))
+                        .flatMap(_ -> nested.subscribeOn(Schedulers.parallel()))
                         .startWith(lease.token()))
             .collectList()
             .block(PATIENCE);

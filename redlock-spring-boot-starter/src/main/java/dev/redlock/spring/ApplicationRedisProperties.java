@@ -120,7 +120,7 @@ final class ApplicationRedisProperties {
   private static @Nullable String decode(@Nullable String text) {
     try {
       return text == null ? null : StringUtils.uriDecode(text, UTF_8);
-    } catch (IllegalArgumentException e) {
+    } catch (IllegalArgumentException _) {
       throw new ConfigurationException(
           "spring.data.redis.url has a '%' that starts no escape; write it as %25");
     }

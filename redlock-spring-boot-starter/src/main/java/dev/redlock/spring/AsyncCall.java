@@ -118,7 +118,7 @@ record AsyncCall(
               started.set(true);
               return starter.start(proceeding(lease), lease, result);
             });
-    result.whenComplete((value, failure) -> locked.cancel(false));
+    result.whenComplete((_, _) -> locked.cancel(false));
     locked
         .exceptionallyCompose(failure ->
             !started.get() && failure instanceof LockTimeoutException busy

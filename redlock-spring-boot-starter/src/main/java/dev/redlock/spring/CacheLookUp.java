@@ -58,9 +58,7 @@ final class CacheLookUp implements MethodInterceptor {
         return Reactive.orProceedLater(future, invocation);
       }
       // The calling thread would also wait for the lock. The cache's own thread must not.
-      return future.handle((value, failure) -> isMiss(failure)).join()
-          ? invocation.proceed()
-          : found;
+      return future.handle((_, failure) -> isMiss(failure)).join() ? invocation.proceed() : found;
     }
     boolean reactive = invocation.getMethod().getReturnType().getName().startsWith("reactor.");
     return reactive && found != null ? Reactive.orProceed(found, invocation) : found;
@@ -100,7 +98,7 @@ final class CacheLookUp implements MethodInterceptor {
               .subscribeOn(Schedulers.parallel())
               .flatMap(stage -> Mono.fromCompletionStage((CompletionStage<?>) stage));
       return Mono.<Object>fromFuture(found, true)
-          .onErrorResume(CacheLookUp::isMiss, miss -> locked)
+          .onErrorResume(CacheLookUp::isMiss, _ -> locked)
           .toFuture();
     }
 
@@ -118,7 +116,7 @@ final class CacheLookUp implements MethodInterceptor {
           Flux.from((Publisher<Object>) found)
               .onErrorResume(
                   CacheLookUp::isMiss,
-                  miss -> {
+                  _ -> {
                     try {
                       MethodInvocation again =
                           ((ProxyMethodInvocation) invocation).invocableClone();

@@ -65,7 +65,7 @@ final class CoroutineCalls {
         Mono<Publisher<Object>> advised =
             MonoKt.mono(
                 callerOf(call).getContext().minusKey(Job.Key).plus(element),
-                (scope, own) -> {
+                (_, _) -> {
                   try {
                     return body.apply(lease, work);
                   } catch (Throwable failure) {
@@ -134,7 +134,7 @@ final class CoroutineCalls {
                             own)
                         : Unit.INSTANCE));
     return FlowKt.filter(
-        FlowKt.buffer(locked, 0, BufferOverflow.SUSPEND), (value, next) -> !HANDLED.equals(value));
+        FlowKt.buffer(locked, 0, BufferOverflow.SUSPEND), (value, _) -> !HANDLED.equals(value));
   }
 
   private static @Nullable Object underLock(
@@ -163,14 +163,14 @@ final class CoroutineCalls {
             CoroutineScopeKt.CoroutineScope(context),
             context,
             CoroutineStart.LAZY,
-            (scope, own) -> {
+            (_, own) -> {
               try {
                 return block.run(step, anyResult(own));
               } catch (Throwable failure) {
                 throw AsyncCall.<RuntimeException>undeclared(failure);
               }
             });
-    result.whenComplete((value, failure) -> coroutine.cancel(null));
+    result.whenComplete((_, _) -> coroutine.cancel(null));
     Scope.EMPTY.call(coroutine::start);
     return FutureKt.asCompletableFuture(coroutine);
   }

@@ -102,7 +102,7 @@ final class Fences implements SmartInitializingSingleton {
       try {
         return BeanFactoryAnnotationUtils.qualifiedBeanOfType(
             beans, TransactionManager.class, ofClass.value());
-      } catch (NoSuchBeanDefinitionException e) {
+      } catch (NoSuchBeanDefinitionException _) {
         // The qualifier serves another purpose, and Spring takes the default manager too.
       }
     }

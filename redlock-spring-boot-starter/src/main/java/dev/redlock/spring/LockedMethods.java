@@ -121,7 +121,7 @@ final class LockedMethods extends StaticMethodMatcherPointcut
     return Optional.ofNullable(
         parsed.computeIfAbsent(
             new MethodClassKey(called, beanType),
-            key -> {
+            _ -> {
               Method method = AopUtils.getMostSpecificMethod(called, beanType);
               MergedAnnotation<WithLock> found =
                   MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY).get(WithLock.class);

@@ -24,7 +24,7 @@ final class OnNodesCondition extends SpringBootCondition {
   static boolean isSet(Environment environment) {
     try {
       return Binder.get(environment).bind("redlock.nodes", Bindable.listOf(String.class)).isBound();
-    } catch (BindException e) {
+    } catch (BindException _) {
       throw new ConfigurationException(
           "redlock.nodes must be URIs separated by commas, or a list of URIs whose indexes start at"
               + " 0 and have no gaps");

@@ -28,11 +28,11 @@ final class ReactiveCalls {
   }
 
   static Object mono(AsyncCall call) {
-    return locked(call, OnCancel.LET_FINISH, (lease, work) -> proceed(call, lease)).singleOrEmpty();
+    return locked(call, OnCancel.LET_FINISH, (lease, _) -> proceed(call, lease)).singleOrEmpty();
   }
 
   static Object flux(AsyncCall call) {
-    return locked(call, OnCancel.STOP, (lease, work) -> proceed(call, lease));
+    return locked(call, OnCancel.STOP, (lease, _) -> proceed(call, lease));
   }
 
   /** A coroutine is cancelled at once, because it reports when it has ended. */

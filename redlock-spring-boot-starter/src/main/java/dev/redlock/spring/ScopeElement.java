@@ -45,7 +45,7 @@ final class ScopeElement extends AbstractCoroutineContextElement
 
   private void count(Job job, WorkCounter counter) {
     boolean inTime = counter.tryBegin();
-    job.invokeOnCompletion(failure -> {
+    job.invokeOnCompletion(_ -> {
       counted.remove(job);
       if (inTime) {
         counter.end();

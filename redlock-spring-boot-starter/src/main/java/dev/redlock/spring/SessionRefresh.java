@@ -117,7 +117,7 @@ final class SessionRefresh {
       if ((entry.getStatus() == Status.MANAGED || entry.getStatus() == Status.READ_ONLY)
           && entry.isExistsInDatabase()
           && Hibernate.isInitialized(managed.getKey())) {
-        loaded.computeIfAbsent(entry.getEntityName(), name -> new ArrayList<>()).add(managed);
+        loaded.computeIfAbsent(entry.getEntityName(), _ -> new ArrayList<>()).add(managed);
       }
     }
     return loaded;

@@ -31,7 +31,7 @@ final class StageCalls {
 
   /** For a caller that must not wait. The method runs on another thread. */
   static CompletableFuture<@Nullable Object> withoutBlocking(AsyncCall call) {
-    return call.lockAndStart((step, lease, result) -> stageOf(step, call));
+    return call.lockAndStart((step, _, _) -> stageOf(step, call));
   }
 
   private @Nullable Object lockAndRun() throws Throwable {
@@ -56,7 +56,7 @@ final class StageCalls {
     call.lock()
         .withLockAsync(
             Duration.ZERO,
-            same -> {
+            _ -> {
               scope = Scope.carried();
               return work;
             })
@@ -91,7 +91,7 @@ final class StageCalls {
   }
 
   private void awaitResult() {
-    result.exceptionally(failure -> null).join();
+    result.exceptionally(_ -> null).join();
   }
 
   private static CompletableFuture<@Nullable Object> stageOf(AsyncCall.Step step, AsyncCall call) {

@@ -164,12 +164,12 @@ final class UnreachableMethods
       if (!beans.containsBeanDefinition(name)) {
         refuse(
             bean.getClass(),
-            method -> true,
+            _ -> true,
             "no proxy is made for an object that is registered ready-made; define it as a bean");
       } else if (isNeededByPostProcessor(name, new HashSet<>())) {
         refuse(
             bean.getClass(),
-            method -> true,
+            _ -> true,
             "the bean has no proxy, because it is a post-processor or was made early for one;"
                 + " inject it there with @Lazy or an ObjectProvider");
       }

@@ -38,7 +38,7 @@ final class WithLockHints implements BeanRegistrationAotProcessor {
     if (annotations.isEmpty()) {
       return null;
     }
-    return (context, code) -> {
+    return (context, _) -> {
       RuntimeHints hints = context.getRuntimeHints();
       annotations.forEach(annotation -> register(annotation, methods, hints));
       ClassLoader loader = bean.getBeanFactory().getBeanClassLoader();

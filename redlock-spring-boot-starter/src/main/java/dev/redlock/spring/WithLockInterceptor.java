@@ -85,9 +85,9 @@ final class WithLockInterceptor implements MethodInterceptor {
     while (!future.isDone()) {
       try {
         future.get();
-      } catch (InterruptedException e) {
+      } catch (InterruptedException _) {
         interrupted = true;
-      } catch (ExecutionException | CancellationException e) {
+      } catch (ExecutionException | CancellationException _) {
         break; // The caller finds the failure in the future.
       }
     }

@@ -155,7 +155,7 @@ class ActuatorTest {
   @Test
   void theApplicationsOwnRedisIsLeftAlone() {
     Shop.bean(StringRedisTemplate.class).opsForValue().set("cached", "1");
-    assertThat(redlock.lock("apart").tryWithLock(lease -> Shop.CACHE.node(0).keys()).orElseThrow())
+    assertThat(redlock.lock("apart").tryWithLock(_ -> Shop.CACHE.node(0).keys()).orElseThrow())
         .containsExactly("cached");
     assertThat(Fixture.NODES.all()).noneMatch(node -> node.keys().contains("cached"));
   }

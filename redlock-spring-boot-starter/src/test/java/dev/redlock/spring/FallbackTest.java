@@ -142,7 +142,7 @@ class FallbackTest {
             Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {GenerationContext.class},
-                (proxy, method, arguments) -> hints);
+                (_, _, _) -> hints);
 
     new WithLockHints()
         .processAheadOfTime(RegisteredBean.of(beans, "desk"))

@@ -65,7 +65,7 @@ class FenceSetUpTest extends FenceFixture {
           bare.leftOut();
           assertThatThrownBy(bare::written).isInstanceOf(IllegalTransactionStateException.class);
           assertThat(claimed(embedded)).isEmpty();
-          transaction.executeWithoutResult(status -> bare.written());
+          transaction.executeWithoutResult(_ -> bare.written());
           assertThat(claimed(embedded)).containsExactly("bare");
         });
   }
@@ -119,7 +119,7 @@ class FenceSetUpTest extends FenceFixture {
 
           new TransactionTemplate(
                   context.getBean("secondManager", PlatformTransactionManager.class))
-              .executeWithoutResult(status -> {
+              .executeWithoutResult(_ -> {
                 Supplier supplier = new Supplier("one");
                 entities.persist(supplier);
                 entities.flush();
@@ -173,7 +173,7 @@ class FenceSetUpTest extends FenceFixture {
           var second = context.getBean(JpaTransactionManager.class);
           assertThatThrownBy(() ->
                   new TransactionTemplate(manager)
-                      .executeWithoutResult(status -> readOnly(second, bean::ofTheClass)))
+                      .executeWithoutResult(_ -> readOnly(second, bean::ofTheClass)))
               .hasMessageContaining("read-only");
         });
   }
@@ -181,6 +181,6 @@ class FenceSetUpTest extends FenceFixture {
   private static void readOnly(PlatformTransactionManager manager, Runnable work) {
     TransactionTemplate transaction = new TransactionTemplate(manager);
     transaction.setReadOnly(true);
-    transaction.executeWithoutResult(status -> work.run());
+    transaction.executeWithoutResult(_ -> work.run());
   }
 }

@@ -80,7 +80,7 @@ class FenceTablesTest extends FenceFixture {
         Proxy.newProxyInstance(
             type.getClassLoader(),
             new Class<?>[] {type},
-            (proxy, method, arguments) ->
+            (_, method, arguments) ->
                 method.getName().equals(name) ? answer : method.invoke(real, arguments)));
   }
 

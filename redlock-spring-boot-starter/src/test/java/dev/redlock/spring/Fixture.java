@@ -86,7 +86,7 @@ final class Fixture {
     try {
       List<T> results = new ArrayList<>();
       for (Future<T> one :
-          threads.invokeAll(IntStream.range(0, count).mapToObj(i -> task).toList())) {
+          threads.invokeAll(IntStream.range(0, count).mapToObj(_ -> task).toList())) {
         results.add(one.get());
       }
       return results;

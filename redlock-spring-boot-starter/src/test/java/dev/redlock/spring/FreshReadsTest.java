@@ -189,7 +189,7 @@ class FreshReadsTest {
   void aVersionMovesOnUnlessTheCallerHasChangedTheEntity() {
     String id = H2.newProduct(10);
     EntityManager entities = entities(H2);
-    Runnable otherHolder = () -> H2.meanwhile(id, p -> entities.find(Supplier.class, id).credit++);
+    Runnable otherHolder = () -> H2.meanwhile(id, _ -> entities.find(Supplier.class, id).credit++);
     H2.readCommitted(() -> entities.persist(new Supplier(id)));
     H2.readCommitted(() -> {
       Supplier supplier = entities.find(Supplier.class, id);

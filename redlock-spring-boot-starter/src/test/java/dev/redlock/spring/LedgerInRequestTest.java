@@ -38,9 +38,9 @@ class LedgerInRequestTest {
   void aJobStartsFromWhatAnotherHolderCommitted(Warehouse warehouse) throws Exception {
     JobLedger ledger = newLedger(warehouse);
     String id = warehouse.newProduct(100);
-    JobBody sell = (connection, job, lease) -> "" + warehouse.find(id).units--;
+    JobBody sell = (_, _, _) -> "" + warehouse.find(id).units--;
     JobBody fail =
-        (connection, job, lease) -> {
+        (_, _, _) -> {
           throw new IllegalStateException("expected");
         };
     List<Callable<?>> calls =
@@ -76,7 +76,7 @@ class LedgerInRequestTest {
       H2.find(unrelated);
       Product changed = H2.find(labelled);
       JobBody body =
-          (connection, job, lease) -> {
+          (_, _, _) -> {
             H2.jdbc().update("UPDATE product SET units = 9 WHERE id = ?", sold);
             H2.meanwhile(unrelated, other -> other.units = 5);
             // A query flushes too.
@@ -104,7 +104,7 @@ class LedgerInRequestTest {
       Product product = H2.find(id);
       product.label.text = "unflushed";
 
-      int inUse = transactions.inBookkeepingTransaction(c -> pool.getActiveConnections());
+      int inUse = transactions.inBookkeepingTransaction(_ -> pool.getActiveConnections());
       assertThat(inUse).isOne();
       assertThatThrownBy(() ->
               transactions.inBookkeepingTransaction(

@@ -63,7 +63,7 @@ class PlainJdbcTest {
           assertThatThrownBy(() ->
                   new TransactionTemplate(context.getBean(JdbcTransactionManager.class))
                       .executeWithoutResult(
-                          status -> context.getBean(SpringTransactions.class).claim(earlier)))
+                          _ -> context.getBean(SpringTransactions.class).claim(earlier)))
               .isInstanceOf(StaleTokenException.class);
         });
     assertThat(Shop.bean(JdbcTemplate.class).queryForList("SELECT * FROM own_fence")).hasSize(1);
@@ -85,7 +85,7 @@ class PlainJdbcTest {
     try (Lease lease = RIVAL.lock("nested").acquire(PATIENCE)) {
       Runnable claimApart =
           () ->
-              apart.executeWithoutResult(status -> {
+              apart.executeWithoutResult(_ -> {
                 jdbc.execute("SET LOCAL lock_timeout = '5s'");
                 transactions.claim(lease);
               });

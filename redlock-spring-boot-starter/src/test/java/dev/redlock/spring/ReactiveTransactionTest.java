@@ -84,7 +84,7 @@ class ReactiveTransactionTest {
     private Mono<Void> end(String how) {
       return Mono.delay(Duration.ofMillis(50))
           .publishOn(Schedulers.boundedElastic())
-          .doOnNext(x -> ends.add(how + (isHeld(STOCK) ? " under the lock" : "")))
+          .doOnNext(_ -> ends.add(how + (isHeld(STOCK) ? " under the lock" : "")))
           .then();
     }
   }
@@ -131,7 +131,7 @@ class ReactiveTransactionTest {
           shop.locked(
               Mono.fromRunnable(() -> assertThat(inside.incrementAndGet()).isOne())
                   .then(Mono.delay(Duration.ofMillis(2)))
-                  .doOnNext(x -> inside.decrementAndGet())
+                  .doOnNext(_ -> inside.decrementAndGet())
                   .then(ReactorLocks.currentLease().map(Lease::token)));
       Flux<Long> calls =
           Flux.merge(token, token, shop.locked(token)).concatWith(shop.separately(token));
@@ -174,7 +174,7 @@ class ReactiveTransactionTest {
     withShop((shop, ends) -> {
       Mono<?> losing =
           shop.locked(ReactorLocks.currentLease())
-              .doOnNext(lease -> RIVAL.revoke(STOCK))
+              .doOnNext(_ -> RIVAL.revoke(STOCK))
               .flatMap(lease -> Mono.fromCompletionStage(lease.whenLost()));
 
       assertThatThrownBy(() -> shop.checkout(losing).block(Duration.ofSeconds(10)))
@@ -189,7 +189,7 @@ class ReactiveTransactionTest {
       CompletableFuture<Boolean> started = new CompletableFuture<>();
       Mono<Object> endless =
           Mono.never()
-              .doOnRequest(x -> started.complete(true))
+              .doOnRequest(_ -> started.complete(true))
               .doOnCancel(() -> ends.add("stopped"));
       Disposable caller = shop.checkout(shop.locked(endless)).subscribe();
       assertThat(started).succeedsWithin(PATIENCE);

@@ -24,7 +24,7 @@ class ReadOnlyCallerTest {
   private static <T> T readOnly(Warehouse warehouse, String id, Supplier<T> method) {
     var caller = new TransactionTemplate(warehouse.bean(PlatformTransactionManager.class));
     caller.setReadOnly(true);
-    return caller.execute(status -> warehouse.locked().fenced(id, method));
+    return caller.execute(_ -> warehouse.locked().fenced(id, method));
   }
 
   private static int sell(Warehouse warehouse, String id) {
@@ -34,7 +34,7 @@ class ReadOnlyCallerTest {
   private static <T> T apart(Warehouse warehouse, Supplier<T> work) {
     var own = new TransactionTemplate(warehouse.bean(PlatformTransactionManager.class));
     own.setPropagationBehavior(PROPAGATION_REQUIRES_NEW);
-    return own.execute(status -> work.get());
+    return own.execute(_ -> work.get());
   }
 
   /** From now on, every holder looks as if it had been paused before its claim. */
@@ -80,7 +80,7 @@ class ReadOnlyCallerTest {
   private static void despiteTheFlag(Warehouse warehouse, Runnable work) {
     var caller = new TransactionTemplate(warehouse.bean(PlatformTransactionManager.class));
     caller.setReadOnly(true);
-    caller.executeWithoutResult(status -> {
+    caller.executeWithoutResult(_ -> {
       if (warehouse != Warehouse.H2) {
         warehouse.jdbc().execute("SET TRANSACTION READ WRITE");
       }

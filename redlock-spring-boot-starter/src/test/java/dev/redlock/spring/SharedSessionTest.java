@@ -122,7 +122,7 @@ class SharedSessionTest {
   void aJobSeesWhatWasCommittedAfterItsCallerRead() throws Exception {
     H2.readCommitted(() -> session.persist(new Supplier(id)));
     H2.jdbc().update("UPDATE supplier SET credit = 5 WHERE id = ?", id);
-    JobBody body = (connection, job, lease) -> "" + session.find(Supplier.class, id).credit--;
+    JobBody body = (_, _, _) -> "" + session.find(Supplier.class, id).credit--;
 
     H2.bean(JobLedger.class).runOrThrow(id, null, PATIENCE, body);
 

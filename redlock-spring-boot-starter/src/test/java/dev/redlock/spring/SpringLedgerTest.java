@@ -26,7 +26,7 @@ class SpringLedgerTest {
     SpringTransactions transactions = warehouse.bean(SpringTransactions.class);
     JobLedger ledger =
         JobLedger.builder("skipping", warehouse.bean(Redlock.class), transactions).build();
-    JobBody body = (connection, job, lease) -> null;
+    JobBody body = (_, _, _) -> null;
 
     try (Connection other = warehouse.bean(DataSource.class).getConnection();
         PreparedStatement statement =

@@ -39,6 +39,6 @@ abstract class StockFixture {
   }
 
   void inTransaction(Runnable work) {
-    new TransactionTemplate(manager).executeWithoutResult(transaction -> work.run());
+    new TransactionTemplate(manager).executeWithoutResult(_ -> work.run());
   }
 }

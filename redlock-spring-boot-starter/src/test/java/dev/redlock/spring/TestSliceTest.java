@@ -75,7 +75,7 @@ class TestSliceTest {
           try (Redlock rival = Redlock.connect("memory:")) {
             assertThat(context.getBean(OrderService.class).place(rival.lock("orders")::tryAcquire))
                 .isEmpty();
-            assertThat(rival.lock("orders").tryWithLock(lease -> "free")).contains("free");
+            assertThat(rival.lock("orders").tryWithLock(_ -> "free")).contains("free");
           }
         });
 

@@ -116,7 +116,7 @@ enum Warehouse {
     TransactionTemplate transaction =
         new TransactionTemplate(bean(PlatformTransactionManager.class));
     transaction.setIsolationLevel(isolation);
-    transaction.executeWithoutResult(status -> work.run());
+    transaction.executeWithoutResult(_ -> work.run());
   }
 
   /** At this level, only the caches of JPA and MyBatis can serve old data. */

@@ -96,7 +96,7 @@ class WithLockReactiveTest {
           return new ConcurrentMapCache(name) {
             @Override
             public CompletableFuture<?> retrieve(Object key) {
-              return answer.thenApply(x -> get(key));
+              return answer.thenApply(_ -> get(key));
             }
           };
         }

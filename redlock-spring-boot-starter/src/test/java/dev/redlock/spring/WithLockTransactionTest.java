@@ -102,7 +102,7 @@ class WithLockTransactionTest extends StockFixture {
         .hasMessageContaining("@Transactional");
     TransactionTemplate readOnly = new TransactionTemplate(manager);
     readOnly.setReadOnly(true);
-    assertThatThrownBy(() -> readOnly.executeWithoutResult(status -> stock.fenced(id, () -> {})))
+    assertThatThrownBy(() -> readOnly.executeWithoutResult(_ -> stock.fenced(id, () -> {})))
         .hasMessageContaining("read-only");
     assertThat(amount()).isZero();
   }
@@ -119,7 +119,7 @@ class WithLockTransactionTest extends StockFixture {
   @Test
   void aJobsEntitiesCommitWithItsSuccessAndOnlyThen() throws Exception {
     JobBody failsOnce =
-        (connection, job, lease) -> {
+        (_, job, _) -> {
           stock.addUnlocked(id, 1);
           items.flush();
           if (job.attempts() == 1) {

@@ -141,7 +141,7 @@ final class LockSubscriber<T> extends Operators.DeferredSubscription implements 
     boolean started = !startDecided.compareAndSet(false, true);
     if (started && onCancel == OnCancel.LET_FINISH && !isUnderLostLease() && !isInTransaction()) {
       delayedCancel.update(
-          Mono.delay(TIME_TO_FINISH).subscribe(due -> stopUpstream(), refused -> stopUpstream()));
+          Mono.delay(TIME_TO_FINISH).subscribe(_ -> stopUpstream(), _ -> stopUpstream()));
     } else {
       stopUpstream();
     }

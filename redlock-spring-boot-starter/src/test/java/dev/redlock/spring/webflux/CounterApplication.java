@@ -29,7 +29,7 @@ public class CounterApplication {
 
   /** Writes its port to the file that the property {@code port-file} names. */
   public static void main(String[] arguments) throws Exception {
-    BlockHound.install(builder -> builder.blockingMethodCallback(method -> noteBlockingCall()));
+    BlockHound.install(builder -> builder.blockingMethodCallback(_ -> noteBlockingCall()));
     Environment settings =
         SpringApplication.run(CounterApplication.class, arguments).getEnvironment();
     Files.writeString(
@@ -83,7 +83,7 @@ public class CounterApplication {
   private Mono<String> increment(int key) {
     int seen = counters.get(key);
     return Mono.delay(Duration.ofMillis(1))
-        .doOnNext(tick -> counters.set(key, seen + 1))
+        .doOnNext(_ -> counters.set(key, seen + 1))
         .thenReturn("done");
   }
 }
