@@ -9,7 +9,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/redis.sh"
 run_main() {
   local module=$1
   shift
-  has mvn || { say 'Maven is not installed: this needs mvn and a JDK, 17 or later.'; return 1; }
+  has mvn || { say 'Maven is not installed: this needs Maven 3.10 and JDK 25, or later ones.'; return 1; }
   jars=$(mktemp -d)
   trap 'rm -rf "$jars"' EXIT
   say "Building $module..."

@@ -184,7 +184,7 @@ class LossTest {
                     PATIENCE,
                     lease -> {
                       links.cut();
-                      assertThatThrownBy(() -> Thread.sleep(PATIENCE.toMillis()))
+                      assertThatThrownBy(() -> Thread.sleep(PATIENCE))
                           .isInstanceOf(InterruptedException.class);
                       throw failure;
                     }));

@@ -186,6 +186,6 @@ class MemoryTest {
 
   private Redlock open(RedlockBuilder builder) {
     clients.add(builder.build());
-    return clients.get(clients.size() - 1);
+    return clients.getLast();
   }
 }

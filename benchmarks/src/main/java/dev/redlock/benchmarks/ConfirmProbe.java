@@ -64,7 +64,7 @@ final class ConfirmProbe {
       }
       acquisitions("own/5-nodes", options.laterWarmUp());
       Request clock = Request.of(Task.CLOCK, "", Duration.ZERO, endpoints);
-      double spread = jvms.get(jvms.size() - 1).ask(clock)[0] - jvms.get(0).ask(clock)[0];
+      double spread = jvms.getLast().ask(clock)[0] - jvms.getFirst().ask(clock)[0];
       return List.of(
           Target.note("confirm: ms from the slowest clock to the fastest", spread),
           Target.under("confirm: % of acquisitions, own names", share("own/5-nodes"), 1),

@@ -46,9 +46,7 @@ final class Jvm implements AutoCloseable {
     builder.environment().putAll(environment);
     builder.redirectError(ProcessBuilder.Redirect.appendTo(options.log(subject).toFile()));
     child = ChildProcess.start(builder);
-    Thread reader = new Thread(this::readAnswers, "answers");
-    reader.setDaemon(true);
-    reader.start();
+    Thread.ofPlatform().name("answers").daemon().start(this::readAnswers);
   }
 
   /** Unlike the test kit's JVMs, these have the optimizing compiler and the default collector. */

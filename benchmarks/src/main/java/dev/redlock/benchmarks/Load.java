@@ -44,7 +44,9 @@ final class Load {
   Load(List<Client> clients, Crowd crowd, Usage usage, String prefix) throws Exception {
     finished = new CountDownLatch(clients.size() * crowd.threads());
     ThreadFactory factory =
-        crowd.virtual() ? virtualThreads() : task -> new Thread(null, task, "load", STACK_BYTES);
+        crowd.virtual()
+            ? Thread.ofVirtual().factory()
+            : Thread.ofPlatform().name("load").stackSize(STACK_BYTES).factory();
     Map<String, Exclusion> checks = new HashMap<>();
     for (Client client : clients) {
       for (int i = 0; i < crowd.threads(); i++) {
@@ -59,13 +61,6 @@ final class Load {
         threads.add(factory.newThread(new Caller(cycle, check)));
       }
     }
-  }
-
-  /** By reflection, since this module is compiled for Java 17. */
-  private static ThreadFactory virtualThreads() throws ReflectiveOperationException {
-    Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
-    return (ThreadFactory)
-        Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder);
   }
 
   Sample run(Duration length) throws Exception {

@@ -98,7 +98,7 @@ final class ProbeTasks {
             .forEach(lease -> leases.add(lease.join()));
       }
       double seconds = (System.nanoTime() - start) / 1e9;
-      Thread.sleep(request.length().toMillis());
+      Thread.sleep(request.length());
       double lost = (double) leases.stream().filter(lease -> !lease.isValid()).count();
       double bytes = (usedHeap() - heapBefore) / (double) LEASES;
       leases.stream()

@@ -56,16 +56,14 @@ final class Workloads {
         mutex("hot", "One hot name, 4 clients x 8 threads, five nodes", Network.FIVE, HOT, peers));
     Crowd crowd = Crowd.ownNames(10_000);
     rows.add(mutex("crowd/platform", "10,000 threads, five nodes", Network.FIVE, crowd, REDISSON));
-    if (Runtime.version().feature() >= 21) {
-      Crowd virtual = new Crowd(1, crowd.threads(), false, true);
-      rows.add(
-          mutex(
-              "crowd/virtual",
-              "10,000 virtual threads, five nodes",
-              Network.FIVE,
-              virtual,
-              REDISSON));
-    }
+    Crowd virtual = new Crowd(1, crowd.threads(), false, true);
+    rows.add(
+        mutex(
+            "crowd/virtual",
+            "10,000 virtual threads, five nodes",
+            Network.FIVE,
+            virtual,
+            REDISSON));
     for (Kind kind : CONTENDED_KINDS) {
       String title =
           "Contended " + word(kind) + (kind == Kind.SEMAPHORE ? "" : " lock") + ", one node";

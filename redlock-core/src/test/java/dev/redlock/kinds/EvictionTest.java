@@ -75,7 +75,7 @@ class EvictionTest {
     for (int subset = 1; subset < 8; subset++) {
       delete("pool", subset);
       assertThat(b.semaphore("pool", 300).tryAcquire()).isEmpty();
-      Lease released = leases.remove(0);
+      Lease released = leases.removeFirst();
       delete("pool", subset);
       released.close();
       delete("pool", subset);

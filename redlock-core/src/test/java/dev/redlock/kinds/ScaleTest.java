@@ -51,7 +51,6 @@ class ScaleTest {
   @Test
   void aThousandVirtualThreadsWaitOnTwoCarriers() throws Exception {
     ProcessBuilder child = ChildProcess.java(VirtualThreads.class, deployment.node(0).uri());
-    child.command().set(0, Jvms.jdkWithVirtualThreads().resolve("bin/java").toString());
     child
         .command()
         .addAll(
@@ -59,7 +58,7 @@ class ScaleTest {
             List.of(
                 "-Djdk.virtualThreadScheduler.parallelism=2",
                 "-Djdk.virtualThreadScheduler.maxPoolSize=2",
-                // Makes Java 24 and 25 pin a thread that blocks in a monitor, as Java 21 does.
+                // The strictest mode, in which blocking in a monitor pins a thread too.
                 "-XX:+IgnoreUnrecognizedVMOptions",
                 "-XX:LockingMode=1"));
 
@@ -129,9 +128,7 @@ class ScaleTest {
     private static final int THREADS = 1000;
 
     public static void main(String[] arguments) throws Exception {
-      ExecutorService threads =
-          (ExecutorService)
-              Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+      ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
       try (Redlock client = Deployment.builder(List.of(arguments[0])).build()) {
         Lease gate = client.lock("busy").acquire(PATIENCE);
         CountDownLatch started = new CountDownLatch(THREADS);
@@ -151,7 +148,7 @@ class ScaleTest {
         for (Future<Long> waiter : waiters) {
           assertThat(waiter.get()).isGreaterThan(gate.token());
         }
-        System.out.println(THREADS + " finished on Java " + Runtime.version().feature());
+        System.out.println(THREADS + " finished");
       }
     }
 

@@ -93,8 +93,7 @@ class SkippedUnlockTest extends TwoClients {
         lease -> {
           lock.lock();
           b.revoke("order");
-          assertThatThrownBy(() -> Thread.sleep(PATIENCE.toMillis()))
-              .isInstanceOf(InterruptedException.class);
+          assertThatThrownBy(() -> Thread.sleep(PATIENCE)).isInstanceOf(InterruptedException.class);
           assertThat(lease.isValid()).isFalse();
           for (int i = 0; i < 3; i++) {
             assertThatThrownBy(lock::lock).isInstanceOf(LeaseLostException.class);

@@ -108,7 +108,7 @@ class WithLockTest extends TwoClients {
                         PATIENCE,
                         lease -> {
                           b.revoke(kind.name());
-                          Thread.sleep(PATIENCE.toMillis());
+                          Thread.sleep(PATIENCE);
                         }))
             .isInstanceOf(InterruptedException.class)
             .satisfies(e ->

@@ -19,7 +19,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Clients in another JVM, which can be killed, frozen or given another clock. */
@@ -79,7 +78,7 @@ final class Worker implements AutoCloseable {
   public void close() {
     orders.close();
     try (child) {
-      child.process().waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+      child.process().waitFor(PATIENCE);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

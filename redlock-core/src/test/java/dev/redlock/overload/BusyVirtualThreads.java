@@ -11,8 +11,7 @@ import java.util.concurrent.Future;
 record BusyVirtualThreads(int count, Duration each, Duration inAll) implements Overload {
   @Override
   public void run(Application application) throws Exception {
-    ExecutorService threads =
-        (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+    ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
     long lastMoment = System.nanoTime() + inAll.toNanos();
     List<Future<Long>> results = new ArrayList<>();
     for (int i = count; i > 0; i--) {

@@ -35,8 +35,7 @@ record FullHeap(int threadCount, int leastFills) implements Overload {
     for (int i = threadCount; i > 0; i--) {
       DistributedLock lock = client.lock("name:" + i / 2);
       locks.add(lock);
-      Thread thread = new Thread(() -> keepLocking(lock));
-      thread.setDaemon(true);
+      Thread thread = Thread.ofPlatform().daemon().unstarted(() -> keepLocking(lock));
       threads.add(thread);
       thread.start();
     }
@@ -66,7 +65,7 @@ record FullHeap(int threadCount, int leastFills) implements Overload {
     }
     stopping = true;
     for (Thread thread : threads) {
-      thread.join(PATIENCE.toMillis());
+      thread.join(PATIENCE);
       assertThat(thread.isAlive()).as("a timed call hangs").isFalse();
     }
 

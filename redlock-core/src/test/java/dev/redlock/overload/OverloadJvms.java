@@ -31,7 +31,6 @@ record OverloadJvms(Class<?> main, int ownMegabytes, RedisNodes nodes, Path fold
   long virtualThreads(int threads, Duration each, Duration inAll) throws Exception {
     ProcessBuilder program =
         program(32 + threads / 50, nodes.uris(), "virtual-threads", threads, each, inAll);
-    program.command().set(0, Jvms.jdkWithVirtualThreads().resolve("bin/java").toString());
     program.command().add(1, "-Djdk.virtualThreadScheduler.parallelism=2");
     return run(program);
   }

@@ -26,7 +26,7 @@ final class CuratorClient implements Client {
 
   @Override
   public Cycle prepare(Usage usage, List<String> names) throws Exception {
-    String path = "/" + names.get(0);
+    String path = "/" + names.getFirst();
     // Curator's own parent would be a container, which the servers delete whenever it is empty.
     curator.create().idempotent().forPath(path);
     InterProcessMutex mutex = new InterProcessMutex(curator, path);

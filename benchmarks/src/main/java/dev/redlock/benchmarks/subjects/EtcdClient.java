@@ -19,7 +19,7 @@ final class EtcdClient implements Client {
   @Override
   public Cycle prepare(Usage usage, List<String> names)
       throws InterruptedException, ExecutionException {
-    ByteSequence name = ByteSequence.from(names.get(0), UTF_8);
+    ByteSequence name = ByteSequence.from(names.getFirst(), UTF_8);
     // In etcd the lease is the owner, so each thread has one for all its cycles.
     long lease = etcd.getLeaseClient().grant(LEASE_SECONDS).get().getID();
     var locks = etcd.getLockClient();

@@ -12,6 +12,6 @@ final class InProcessClient implements Client {
 
   @Override
   public Cycle prepare(Usage usage, List<String> names) {
-    return Cycle.of(LOCKS.computeIfAbsent(names.get(0), name -> new ReentrantLock(true)));
+    return Cycle.of(LOCKS.computeIfAbsent(names.getFirst(), name -> new ReentrantLock(true)));
   }
 }

@@ -58,7 +58,7 @@ final class OurClient implements Client {
                       lock, WAIT, lease -> Mono.fromRunnable(() -> section.run(lease.token())))
                   .block();
       case COROUTINES -> new CoroutineCycle(lock);
-      case FENCED -> fenced(names.get(0));
+      case FENCED -> fenced(names.getFirst());
       case LOCK -> Cycle.of(lock.asJavaLock());
       case WITHLOCK ->
           section ->
@@ -68,13 +68,13 @@ final class OurClient implements Client {
                     section.run(lease.token());
                   });
       case SPRING -> annotated(usage.kind(), names);
-      case SHEDLOCK -> scheduled(names.get(0));
+      case SHEDLOCK -> scheduled(names.getFirst());
       case JDBC -> guarded(lock);
     };
   }
 
   private DistributedLock lock(Usage.Kind kind, List<String> names) {
-    String name = names.get(0);
+    String name = names.getFirst();
     return switch (kind) {
       case MUTEX -> redlock.lock(name);
       case FAIR -> redlock.fairLock(name);
@@ -90,7 +90,7 @@ final class OurClient implements Client {
       service = AnnotatedService.on(redlock);
     }
     AnnotatedService proxy = service;
-    String name = names.get(0);
+    String name = names.getFirst();
     return switch (kind) {
       case MUTEX -> section -> proxy.mutex(name, section);
       case FAIR -> section -> proxy.fair(name, section);

@@ -20,7 +20,7 @@ final class RedissonOneNodeClient implements Client {
   private final RedissonClient redisson;
 
   RedissonOneNodeClient(Endpoints endpoints) {
-    redisson = connect(endpoints.uris().get(0));
+    redisson = connect(endpoints.uris().getFirst());
   }
 
   static RedissonClient connect(String uri) {
@@ -39,7 +39,7 @@ final class RedissonOneNodeClient implements Client {
 
   @Override
   public Cycle prepare(Usage usage, List<String> names) {
-    String name = names.get(0);
+    String name = names.getFirst();
     boolean async = usage.api() == Usage.Api.ASYNC;
     return switch (usage.kind()) {
       case MUTEX -> cycle(redisson.getLock(name), async);

@@ -17,6 +17,6 @@ final class RedissonRedLockClient implements Client {
   public Cycle prepare(Usage usage, List<String> names) {
     return Cycle.of(
         new org.redisson.RedissonRedLock(
-            nodes.stream().map(node -> node.getLock(names.get(0))).toArray(RLock[]::new)));
+            nodes.stream().map(node -> node.getLock(names.getFirst())).toArray(RLock[]::new)));
   }
 }

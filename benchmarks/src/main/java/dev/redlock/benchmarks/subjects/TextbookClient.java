@@ -34,7 +34,7 @@ abstract class TextbookClient implements Client {
 
   @Override
   public final Cycle prepare(Usage usage, List<String> names) {
-    String key = names.get(0);
+    String key = names.getFirst();
     return section -> {
       while (!attempt(key, section)) {
         Thread.sleep(1 + ThreadLocalRandom.current().nextInt(LONGEST_PAUSE_MILLIS));

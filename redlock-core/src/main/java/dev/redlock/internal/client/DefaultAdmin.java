@@ -45,7 +45,7 @@ public class DefaultAdmin implements RedlockAdmin {
 
   @Override
   public LockStatus inspect(String name) {
-    return inspection(List.of(Arguments.name(name))).get(0).status();
+    return inspection(List.of(Arguments.name(name))).getFirst().status();
   }
 
   @Override
@@ -68,7 +68,7 @@ public class DefaultAdmin implements RedlockAdmin {
 
   @Override
   public List<LockStatus.Holder> revoke(String name) {
-    LockInspection inspection = inspection(List.of(Arguments.name(name))).get(0);
+    LockInspection inspection = inspection(List.of(Arguments.name(name))).getFirst();
     String what = "The lock " + Text.quoted(name) + " was not revoked";
     requireQuorum(inspection.round(), what + ": too few nodes answered");
     if (inspection.status().holders().stream().anyMatch(holder -> holder.details().isEmpty())) {
@@ -137,7 +137,7 @@ public class DefaultAdmin implements RedlockAdmin {
       requireQuorum(
           round, "The " + Text.of(holder.spec()) + " may not be free: too few nodes answered");
     }
-    return rounds.get(0).count(Reply.Absent.class) < engine.quorum();
+    return rounds.getFirst().count(Reply.Absent.class) < engine.quorum();
   }
 
   private Set<String> scan() {

@@ -7,6 +7,7 @@ import dev.redlock.internal.protocol.LockSpec;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.Objects;
+import java.util.SequencedSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -45,7 +46,7 @@ final class Entry {
   private volatile boolean left;
   private int unfinished;
   private @Nullable Entry childInTurn;
-  private @Nullable Set<Entry> queuedChildren;
+  private @Nullable SequencedSet<Entry> queuedChildren;
 
   Entry(SharedLease shared, @Nullable Entry parent, LockSpec spec, @Nullable Thread owner) {
     this.shared = shared;
@@ -201,9 +202,7 @@ final class Entry {
     boolean hadTurn = child.equals(childInTurn);
     if (hadTurn) {
       childInTurn =
-          queuedChildren == null || queuedChildren.isEmpty()
-              ? null
-              : queuedChildren.iterator().next();
+          queuedChildren == null || queuedChildren.isEmpty() ? null : queuedChildren.getFirst();
     }
     if (queuedChildren != null) {
       queuedChildren.remove(hadTurn ? childInTurn : child);

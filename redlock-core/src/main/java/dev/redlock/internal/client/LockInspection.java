@@ -74,7 +74,7 @@ final class LockInspection {
             .filter(view -> view.node().state() == NodeStatus.State.VOTING)
             .count();
     return new LockStatus(
-        round.op().spec().names().get(0),
+        round.op().spec().names().getFirst(),
         !holders.isEmpty()
             ? LockStatus.State.HELD
             : free >= quorum ? LockStatus.State.FREE : LockStatus.State.UNKNOWN,

@@ -35,7 +35,7 @@ final class Startup {
     try {
       Startup startup = new Startup(engine);
       startup.hearNodes();
-      if (settings.nodes().get(0).isInMemory()) {
+      if (settings.nodes().getFirst().isInMemory()) {
         startup.openMemoryNode();
       }
       if (!settings.adminOnly()) {
@@ -83,7 +83,7 @@ final class Startup {
   /** It lasts as long as its clients, so it cannot have forgotten a lease and need not wait. */
   private void openMemoryNode() {
     refuseWhatCannotWork();
-    NodeLink link = engine.links.get(0);
+    NodeLink link = engine.links.getFirst();
     Log.LOG.warn("Locks on {} exclude only the threads of this JVM.", link.name());
     engine.loop.run(() -> link.skipRestartWait(true));
     engine.awaitUpTo(LONGEST_START, () -> !link.isSkipping());

@@ -37,7 +37,7 @@ final class ThreadLocks {
     }
 
     private Entry innermost() {
-      return locks.isEmpty() ? shared.root : locks.get(locks.size() - 1);
+      return locks.isEmpty() ? shared.root : locks.getLast();
     }
 
     private long missingUnlocks() {

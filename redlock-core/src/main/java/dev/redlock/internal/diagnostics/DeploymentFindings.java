@@ -56,7 +56,7 @@ final class DeploymentFindings {
     for (List<NodeReport> group :
         serversAlike(report -> report.examination().map(Examination::host).orElse(""))) {
       if (group.stream().map(report -> report.info("run_id")).distinct().count() == 1
-          && group.get(0).uri().cluster()) {
+          && group.getFirst().uri().cluster()) {
         continue;
       }
       add(
@@ -64,7 +64,7 @@ final class DeploymentFindings {
           WARNING,
           group,
           "%d nodes answer from %s, so they fail together."
-              .formatted(group.size(), group.get(0).examination().orElseThrow().host()),
+              .formatted(group.size(), group.getFirst().examination().orElseThrow().host()),
           "For production, give each node a host of its own.");
     }
     reports.forEach(this::clockSpread);
@@ -111,7 +111,7 @@ final class DeploymentFindings {
 
   private void count() {
     int count = reports.size();
-    if (reports.get(0).uri().isInMemory()) {
+    if (reports.getFirst().uri().isInMemory()) {
       add(
           "in-memory",
           WARNING,

@@ -74,7 +74,7 @@ final class Batcher {
       return 0;
     }
     long roundTrip = roundTrips.fastest();
-    long limit = Math.min(Math.max(roundTrip / BATCH_TIME, FEW_IN_FLIGHT), MOST_IN_FLIGHT);
+    long limit = Math.clamp(roundTrip / BATCH_TIME, FEW_IN_FLIGHT, MOST_IN_FLIGHT);
     if (inFlight.size() >= limit) {
       return Times.FOREVER;
     }

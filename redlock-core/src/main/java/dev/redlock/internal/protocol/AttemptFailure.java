@@ -54,7 +54,7 @@ record AttemptFailure(
       }
     }
 
-    Reply.Refused commonest = refusals.get(0);
+    Reply.Refused commonest = refusals.getFirst();
     int commonestCount = 0;
     int byQueue = 0;
     int mostAlike = 0;

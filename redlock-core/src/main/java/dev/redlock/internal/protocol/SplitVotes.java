@@ -52,7 +52,7 @@ final class SplitVotes {
     if (collided && retries == 1) {
       return 0;
     }
-    long spread = Math.max(Math.min(took, 20 * Times.MILLI), Times.MILLI);
+    long spread = Math.clamp(took, Times.MILLI, 20 * Times.MILLI);
     long growing = 2 * spread * Math.min(retries, MAX_RETRIES);
     return client.environment().random(Math.max(growing, 2 * client.roundTrip()));
   }

@@ -4,14 +4,14 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
 /** The callers of one local queue in arrival order, and what they hear when their time runs out. */
 final class Waiters implements Iterable<Waiter> {
   private final Client client;
   private final LocalQueue queue;
-  private final Set<Waiter> all = new LinkedHashSet<>(2);
+  private final SequencedSet<Waiter> all = new LinkedHashSet<>(2);
   private long arrivals;
 
   /** The result of the last turn. Without one, a waiter whose time is up becomes overdue. */
@@ -53,7 +53,7 @@ final class Waiters implements Iterable<Waiter> {
   }
 
   Waiter first() {
-    return all.iterator().next();
+    return all.getFirst();
   }
 
   @Nullable Waiter firstWithoutAttempt() {

@@ -31,13 +31,13 @@ final class Timers {
 
   /** When the earliest task is due. */
   long next() {
-    return heap.isEmpty() ? Times.FOREVER : heap.get(0).at;
+    return heap.isEmpty() ? Times.FOREVER : heap.getFirst().at;
   }
 
   /** Runs up to {@code limit} tasks that are due. Those with one time run in order of arrival. */
   void runDue(long now, int limit) {
     for (int i = 0; i < limit && next() <= now; i++) {
-      Task task = heap.get(0);
+      Task task = heap.getFirst();
       task.cancel();
       task.action.run();
     }
@@ -89,7 +89,7 @@ final class Timers {
     @Override
     public void cancel() {
       if (place != GONE) {
-        Task last = heap.remove(heap.size() - 1);
+        Task last = heap.removeLast();
         if (place < heap.size()) {
           settle(last, place);
         }

@@ -130,8 +130,7 @@ final class Yielding {
 
   private void book(long gain) {
     balance.accumulateAndGet(
-        gain,
-        (before, more) -> Math.max(-LARGEST_BALANCE, Math.min(LARGEST_BALANCE, before + more)));
+        gain, (before, more) -> Math.clamp(before + more, -LARGEST_BALANCE, LARGEST_BALANCE));
   }
 
   private static long withSample(long mean, long sample) {

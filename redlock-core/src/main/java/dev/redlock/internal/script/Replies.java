@@ -31,7 +31,7 @@ final class Replies {
       case REVOKED -> new Reply.Revoked();
       case GRANTED -> new Reply.Granted(number(list, 1), number(list, 2), number(list, 3) == 1);
       case REFUSED -> refused(list);
-      case SEEN -> seen(op.spec().names().get(0), list);
+      case SEEN -> seen(op.spec().names().getFirst(), list);
       case FAILED -> new Reply.Failed(new ServerError(text(list, 1)).health());
       case ABSENT -> new Reply.Absent();
     };

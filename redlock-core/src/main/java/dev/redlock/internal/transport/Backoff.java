@@ -18,7 +18,7 @@ final class Backoff {
 
   /** A limit that is short enough for a lease to outlast a broken connection. */
   static long limitFor(long nodeTimeout) {
-    return Math.min(Math.max(nodeTimeout / 2, 5 * FIRST_PAUSE), LONG_PAUSE);
+    return Math.clamp(nodeTimeout / 2, 5 * FIRST_PAUSE, LONG_PAUSE);
   }
 
   /** {@code lasted} is how long the connection was up, and 0 if none was made. */

@@ -39,7 +39,7 @@ final class ClusterWatch extends Watch<ClusterView> {
   private Map<Address, String> members = Map.of();
 
   ClusterWatch(Dialer dialer, List<Integer> slots, LongSupplier clock) {
-    super(clock, dialer.uri().addresses().get(0).toString(), POLLERS, slots.size());
+    super(clock, dialer.uri().addresses().getFirst().toString(), POLLERS, slots.size());
     this.dialer = dialer;
     this.slots = slots;
   }
@@ -156,7 +156,7 @@ final class ClusterWatch extends Watch<ClusterView> {
             .filter(entry -> entry.getValue().size() == most)
             .map(Map.Entry::getKey)
             .toList();
-    return leaders.size() == 1 ? leaders.get(0) : null;
+    return leaders.size() == 1 ? leaders.getFirst() : null;
   }
 
   private boolean othersAreSilent(String id, long now) {

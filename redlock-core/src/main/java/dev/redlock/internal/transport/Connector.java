@@ -44,7 +44,7 @@ public final class Connector {
   String name() {
     return slot.isEmpty()
         ? uri().toString()
-        : "slot " + slot.getAsInt() + " of " + uri().addresses().get(0);
+        : "slot " + slot.getAsInt() + " of " + uri().addresses().getFirst();
   }
 
   Login login() {
@@ -56,7 +56,9 @@ public final class Connector {
   }
 
   Sighting locate() throws NodeException {
-    return location != null ? location.await() : new Sighting("", uri().addresses().get(0), 0, 0);
+    return location != null
+        ? location.await()
+        : new Sighting("", uri().addresses().getFirst(), 0, 0);
   }
 
   Session open(Sighting server) throws NodeException {

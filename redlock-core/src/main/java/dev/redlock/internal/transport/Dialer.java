@@ -159,7 +159,7 @@ final class Dialer implements AutoCloseable {
         .map(Address::host)
         .forEach(names::add);
     names.add(address.host());
-    names.add(0, certifiedNames.getOrDefault(address.host(), names.get(0)));
+    names.addFirst(certifiedNames.getOrDefault(address.host(), names.getFirst()));
     return names.stream().distinct().toList();
   }
 

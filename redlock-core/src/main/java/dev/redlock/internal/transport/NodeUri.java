@@ -65,7 +65,7 @@ public record NodeUri(
 
   /** Whether it is a {@code memory:} URI, whose node lives inside this JVM. */
   public boolean isInMemory() {
-    return addresses.get(0).port() == MemoryNodes.PORT;
+    return addresses.getFirst().port() == MemoryNodes.PORT;
   }
 
   NodeUri with(UserInfo otherCredentials, boolean otherTls) {

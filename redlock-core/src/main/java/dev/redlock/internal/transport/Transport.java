@@ -111,7 +111,7 @@ public final class Transport implements AutoCloseable {
     if (uri.sentinel() != null) {
       SentinelWatch watch = new SentinelWatch(dialer, uri.sentinel(), loop::nanos);
       watches.add(watch);
-      location = watch.locations.get(0);
+      location = watch.locations.getFirst();
     }
     connectors.add(new Connector(dialer, new Keys(prefix), location, OptionalInt.empty()));
   }

@@ -37,7 +37,7 @@ class TimersTest {
         model.sort(Comparator.comparingLong(Planned::at).thenComparingInt(Planned::id));
         List<Integer> expected = new ArrayList<>();
         while (expected.size() < limit && !model.isEmpty() && model.get(0).at() <= now) {
-          expected.add(model.remove(0).id());
+          expected.add(model.removeFirst().id());
         }
         assertThat(ran).as("seed %d", seed).isEqualTo(expected);
       }

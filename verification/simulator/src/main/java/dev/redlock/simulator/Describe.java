@@ -61,13 +61,15 @@ final class Describe {
       details += ", ticket " + grant.position().ticket();
     }
     String answer = kindOf(reply);
-    if (reply instanceof Reply.Granted granted) {
-      details += ", " + token(granted.token());
-    } else if (reply instanceof Reply.Refused refused && !refused.holder().isEmpty()) {
-      details += ", held by " + owner(refused.holder());
-    } else if (reply instanceof Reply.Failed failed) {
-      answer = failed.cause().state() == State.RESTART_WAIT ? "waiting" : answer;
-      details += ", " + failed.cause().detail();
+    switch (reply) {
+      case Reply.Granted granted -> details += ", " + token(granted.token());
+      case Reply.Refused refused when !refused.holder().isEmpty() ->
+          details += ", held by " + owner(refused.holder());
+      case Reply.Failed failed -> {
+        answer = failed.cause().state() == State.RESTART_WAIT ? "waiting" : answer;
+        details += ", " + failed.cause().detail();
+      }
+      default -> {}
     }
     return of(op) + ": " + answer + (details.isEmpty() ? "" : " (" + details + ')');
   }

@@ -65,7 +65,7 @@ final class FaultInjector implements Network {
   @Override
   public void afterCommand(NetworkPath path) {
     if (plan.raceOnLosingNode) {
-      if (path.node == world().nodes.get(0) && dice.oneIn(plan.faultOdds)) {
+      if (path.node == world().nodes.getFirst() && dice.oneIn(plan.faultOdds)) {
         inject(dice.pick(kinds), path);
       }
       return;

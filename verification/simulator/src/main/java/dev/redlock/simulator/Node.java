@@ -73,7 +73,8 @@ final class Node {
 
   /** A request that was on its way to a server which has since ended changes nothing that lasts. */
   Object execute(Host host, List<byte[]> command) {
-    if (!host.redirection.isEmpty() && new String(command.get(0), ISO_8859_1).startsWith("EVAL")) {
+    if (!host.redirection.isEmpty()
+        && new String(command.getFirst(), ISO_8859_1).startsWith("EVAL")) {
       return new ServerError(host.redirection);
     }
     long now = clock.read() + host.clockOffset;
@@ -119,7 +120,8 @@ final class Node {
     world.assumptions.breakTiming();
     clock.jump(by);
     liveKeys();
-    List<byte[]> sweep = new Batch(List.of(), 0, "", false, true, true).commands(World.KEYS).get(0);
+    List<byte[]> sweep =
+        new Batch(List.of(), 0, "", false, true, true).commands(World.KEYS).getFirst();
     primary.server.execute(sweep, nowMillis() * 1000, (channel, message) -> {});
     clock.jump(-by);
   }

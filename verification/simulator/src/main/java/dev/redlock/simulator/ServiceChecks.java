@@ -97,7 +97,7 @@ final class ServiceChecks {
       } else if (ops.get(i) instanceof Op.Grant grant) {
         List<String> names = grant.spec().names();
         if (grant.spec().fair() && grant.position().queued()) {
-          queued.put(grant.position().waiter(), names.get(0));
+          queued.put(grant.position().waiter(), names.getFirst());
         } else if (grant.position().equals(QueuePosition.HAND_OFF)
             && replies.get(i) instanceof Reply.Granted
             && names.stream().anyMatch(queued::containsValue)) {

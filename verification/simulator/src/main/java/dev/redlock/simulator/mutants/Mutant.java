@@ -33,7 +33,7 @@ record Mutant(String name, String scenario, List<Edit> edits) {
           mutants.add(new Mutant(rest, "", edits));
         }
         case '?' -> {
-          String name = mutants.remove(mutants.size() - 1).name();
+          String name = mutants.removeLast().name();
           mutants.add(new Mutant(name, rest + ".txt", edits));
         }
         case '@' -> file = rest;

@@ -93,9 +93,7 @@ public final class Mutants {
                   .getConstructor(Path.class, String.class, int.class)
                   .newInstance(scenarios, mutant.scenario(), seeds);
       FutureTask<Object> task = new FutureTask<>(trial::call);
-      Thread thread = new Thread(task);
-      thread.setDaemon(true);
-      thread.start();
+      Thread.ofPlatform().daemon().start(task);
       return ((Optional<?>) task.get(TIMEOUT_MINUTES, TimeUnit.MINUTES))
           .map(how -> new Result(Verdict.CAUGHT, how.toString()))
           .orElse(new Result(Verdict.SURVIVED, "passes every scenario and " + seeds + " seeds"));

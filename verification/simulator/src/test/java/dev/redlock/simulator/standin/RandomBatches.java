@@ -74,7 +74,7 @@ final class RandomBatches {
     LockSpec spec = dice.pick(SPECS);
     int slot = spec.mode() == LockMode.PERMIT ? dice.below(spec.capacity()) : Holder.NO_SLOT;
     holders.add(new Holder(spec, "h/1/0123456789abcdef/" + holders.size() + "/0", slot));
-    return holders.get(holders.size() - 1);
+    return holders.getLast();
   }
 
   private QueuePosition position(LockSpec spec) {
