@@ -32,7 +32,7 @@ final class RedlockInitializer
       throw new ConfigurationException(
           "The starter needs Spring Boot 3.5 or later, and this is Spring Boot "
               + bootVersion
-              + ". Upgrade Boot, or use redlock-core with Jedis 5.0.2 or later in place of the"
+              + ". Upgrade Boot, or use redlock-core with Jedis 6 or later in place of the"
               + " starter.");
     }
   }
