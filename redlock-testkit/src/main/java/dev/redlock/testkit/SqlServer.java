@@ -154,7 +154,9 @@ public final class SqlServer implements AutoCloseable {
     }
     command.add("--init-file=" + file("init.sql"));
     serve("ready for connections", command);
-    jdbcUrl = url(product, "test?user=root");
+    // The server has no certificate that a driver trusts, and MariaDB's driver demands one from
+    // version 4 on. Its driver and MySQL's both know this spelling.
+    jdbcUrl = url(product, "test?user=root&sslMode=DISABLED");
   }
 
   /** Fetched tools may lie in root's home, which the server's user cannot enter. */
