@@ -9,17 +9,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the class-data archive that shortens later starts. If the start script finds none, it has
- * the JVM list the classes that it loads, and names the archive in a system property.
+ * the JVM list the classes that it loads, and names the list and the archive in system properties.
  */
 final class ClassData {
+  static final String LIST_PROPERTY = "redlock.classList";
+
   private static final @Nullable String ARCHIVE = System.getProperty("redlock.classData");
+  private static final @Nullable String LIST = System.getProperty(LIST_PROPERTY);
   private static final long RETRY_AFTER = TimeUnit.MINUTES.toMillis(10);
 
   /** It is renamed into place, since a JVM that maps half an archive may crash. */
   private static final String SCRIPT =
       """
-      nice "$1" -Xshare:dump -XX:+UseSerialGC -XX:SharedClassListFile="$3.list" \
-        -XX:SharedArchiveFile="$3.new$$" -cp "$2" && mv -f "$3.new$$" "$3" && rm -f "$3.list"
+      nice "$1" -Xshare:dump -XX:+AOTClassLinking -XX:+UseSerialGC \
+        -XX:SharedClassListFile="$3.list" -XX:SharedArchiveFile="$3.new$$" -cp "$2" &&
+        mv -f "$3.new$$" "$3" && rm -f "$3.list"
       rm -f "$3.new$$"
       find "${3%/*}" -name '[0-9]*.jsa*' -type f -mtime +30 -exec rm -f {} +
       """;
@@ -28,14 +32,14 @@ final class ClassData {
 
   /** Called after a complete run, whose list has the classes that matter. It does not wait. */
   static void archiveInBackground() {
-    if (ARCHIVE == null) {
+    if (ARCHIVE == null || LIST == null) {
       return;
     }
     // The list under its shared name tells other runs that one is making the archive, or has failed
     // lately.
     File claim = new File(ARCHIVE + ".list");
     if (System.currentTimeMillis() - claim.lastModified() < RETRY_AFTER
-        || !list().renameTo(claim)) {
+        || !new File(LIST).renameTo(claim)) {
       return;
     }
     try {
@@ -56,12 +60,8 @@ final class ClassData {
   }
 
   static void discardList() {
-    if (ARCHIVE != null) {
-      list().delete();
+    if (LIST != null) {
+      new File(LIST).delete();
     }
-  }
-
-  private static File list() {
-    return new File(ARCHIVE + "." + ProcessHandle.current().pid());
   }
 }

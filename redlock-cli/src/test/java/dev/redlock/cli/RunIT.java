@@ -45,7 +45,7 @@ class RunIT {
             "-c",
             "echo $REDLOCK_NAME $REDLOCK_TOKEN; read x; exit 7");
     run.awaitOutput(cli.name());
-    long token = CLIENT.inspect(cli.name()).holders().get(0).details().orElseThrow().token();
+    long token = CLIENT.inspect(cli.name()).holders().getFirst().details().orElseThrow().token();
     assertThat(CLIENT.lock(cli.name()).tryAcquire(Cli.LEASE.plusMillis(300))).isEmpty();
 
     run.type("\n").exits(7);
@@ -106,7 +106,7 @@ class RunIT {
     cli.run("run", "--at-least", "1h", cli.name(), "true").exits(0);
 
     assertThat(CLIENT.lock(cli.name()).tryAcquire()).isEmpty();
-    assertThat(CLIENT.inspect(cli.name()).holders().get(0).timeLeft().orElseThrow())
+    assertThat(CLIENT.inspect(cli.name()).holders().getFirst().timeLeft().orElseThrow())
         .isGreaterThan(Duration.ofMinutes(59));
   }
 
@@ -129,7 +129,7 @@ class RunIT {
         cli.with("FROM", Cli.SCRIPT.getParent().getParent())
             .with("REDLOCK_CACHE_DIR", "")
             .shell(
-                "cp -R \"$FROM\" a && rm a/lib/*-core*.jar && a/bin/redlock run -n $NAME touch ran")
+                "cp -R \"$FROM\" a && truncate -s 0 a/lib/*-core*.jar && a/bin/redlock run -n $NAME touch ran")
             .end();
 
     assertThat(run.process().exitValue()).as(run.err()).isEqualTo(70);

@@ -8,16 +8,23 @@ import dev.redlock.testkit.Certificates;
 import dev.redlock.testkit.Links;
 import dev.redlock.testkit.RedisNodes;
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Settings, help, mistakes and the start script. */
 class UsageIT {
+  /** Where a class file has its version, which is the Java release plus 44. */
+  private static final int CLASS_VERSION = 7;
+
   @RegisterExtension final Cli cli = new Cli();
 
   @ParameterizedTest
@@ -148,18 +155,58 @@ class UsageIT {
   }
 
   @Test
+  void aJavaThatIsTooOldIsNamedAndNotTakenForABusyLock() throws IOException {
+    int needed;
+    try (FileSystem jar = FileSystems.newFileSystem(copyOfLib().resolve("redlock-cli.jar"))) {
+      assertThat(Files.readAllBytes(jar.getPath("dev/redlock/cli/Start.class"))[CLASS_VERSION])
+          .as("the class version of Java 8")
+          .isEqualTo((byte) 52);
+      // This makes the Java of the tests too old.
+      Path main = jar.getPath("dev/redlock/cli/Main.class");
+      byte[] bytes = Files.readAllBytes(main);
+      needed = bytes[CLASS_VERSION] - 44;
+      bytes[CLASS_VERSION] = Byte.MAX_VALUE;
+      Files.write(main, bytes);
+    }
+
+    assertThat(cli.shell("copy/bin/redlock run $NAME true").exits(69).err())
+        .contains("needs Java " + needed, System.getProperty("java.home"), "JAVA_HOME");
+    assertThat(cli.file("cache")).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jedis", "picocli", "redlock-core"})
+  void aMissingJarIsNamed(String library) {
+    copyOfLib();
+
+    Cli.Run run = cli.shell("rm copy/lib/" + library + "-*; copy/bin/redlock run $NAME true");
+
+    assertThat(run.exits(70).err()).contains("lib/" + library, "is missing");
+  }
+
+  /** Copies the installation to "copy", with "cache" as its cache. */
+  private Path copyOfLib() {
+    cli.with("REDLOCK_CACHE_DIR", cli.file("cache"))
+        .with("FROM", Cli.SCRIPT.getParent().getParent())
+        .shell("cp -R \"$FROM\" copy")
+        .exits(0);
+    return cli.file("copy/lib");
+  }
+
+  @Test
   void theFirstRunMakesAClassArchiveThatLaterOnesUse() throws IOException {
     Files.createSymbolicLink(cli.file("link"), Cli.SCRIPT);
     cli.with("REDLOCK_CACHE_DIR", null).with("HOME", cli.file(""));
     cli.shell("./link run $NAME true").exits(0);
     await(() -> String.join(" ", cli.file(".cache/redlock").toFile().list()).matches("\\d+\\.jsa"));
 
-    cli.with("REDLOCK_JAVA_OPTS", "-Xlog:class+load:file=classes")
+    cli.with("REDLOCK_JAVA_OPTS", "-Xlog:class+load,aot:file=classes")
         .shell("./link run $NAME true")
         .exits(0);
     assertThat(cli.read("classes").lines().filter(line -> line.contains("RunCommand source")))
         .singleElement()
         .asString()
         .endsWith("shared objects file");
+    assertThat(cli.read("classes")).contains("Using AOT-linked classes: true");
   }
 }

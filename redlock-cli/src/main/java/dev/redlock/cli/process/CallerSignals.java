@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The signals that the caller of {@code redlock} ignores and blocks. A command must inherit those
- * and no others, but the JVM changes both sets, and Java 17 passes on a blocked QUIT.
+ * and no others, but the JVM changes both sets.
  */
 final class CallerSignals {
   /**
