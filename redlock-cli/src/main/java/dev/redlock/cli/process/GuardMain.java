@@ -63,8 +63,8 @@ final class GuardMain extends Thread {
     boolean orphaned = false;
     boolean wasUrgent = false;
     long searches = 0;
+    long searchAt = 0; // It is read only after the orders have named a process, which sets it.
     String line = lines.take();
-    long searchAt = System.nanoTime() + SEARCH_INTERVAL;
     while (line != null || orders.termAt() - System.nanoTime() > 0) {
       if (DISMISSED.equals(line)) {
         return;

@@ -59,11 +59,6 @@ final class Heartbeat extends Thread implements AutoCloseable {
     return !closed;
   }
 
-  /** See {@link Orders#since}. */
-  long since() {
-    return since;
-  }
-
   /** The last orders. The nodes keep the keys for as long as these allow, even after a loss. */
   synchronized Orders orders() {
     return orders;

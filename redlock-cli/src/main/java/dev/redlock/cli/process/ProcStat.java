@@ -107,12 +107,8 @@ final class ProcStat {
 
   private static String field(String stat, int number) {
     // The second field is the program's name in brackets, and may contain anything.
-    int space = stat.indexOf(' ', stat.lastIndexOf(')'));
-    for (int skipped = STATE; skipped < number && space >= 0; skipped++) {
-      space = stat.indexOf(' ', space + 1);
-    }
-    int end = stat.indexOf(' ', space + 1);
-    return space < 0 ? "" : stat.substring(space + 1, end < 0 ? stat.length() : end).strip();
+    String[] fromState = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", number);
+    return number - STATE < fromState.length ? fromState[number - STATE] : "";
   }
 
   private static String read(long pid, String file) {

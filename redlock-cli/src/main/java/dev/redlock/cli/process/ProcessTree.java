@@ -34,7 +34,7 @@ final class ProcessTree {
   private final Semaphore requests = new Semaphore(0);
 
   /** Whether one of the requests is for more than a glance. */
-  private final AtomicBoolean thorough = new AtomicBoolean();
+  private final AtomicBoolean completeRequested = new AtomicBoolean();
 
   /** The thread that waits for a search, if any. */
   private volatile @Nullable Thread waiter;
@@ -75,7 +75,7 @@ final class ProcessTree {
 
   /** Asks for a search, and does not wait for it. */
   void requestSearch() {
-    thorough.set(true);
+    completeRequested.set(true);
     requests.release();
   }
 
@@ -207,7 +207,7 @@ final class ProcessTree {
     while (true) {
       requests.acquireUninterruptibly();
       requests.drainPermits();
-      boolean complete = thorough.getAndSet(false);
+      boolean complete = completeRequested.getAndSet(false);
       long start = System.nanoTime();
       search.run(complete);
       searchTime = System.nanoTime() - start;

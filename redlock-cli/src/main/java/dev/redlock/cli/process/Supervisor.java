@@ -93,7 +93,7 @@ public final class Supervisor implements AutoCloseable {
 
       Watch watch = new Watch(command, awaitLeftovers);
       while (true) {
-        tree.skipOlderThan(heartbeat.since());
+        tree.skipOlderThan(heartbeat.orders().since());
         watch.forwardSignals();
         // In this order: a command that the guard ended must not pass for one that ended itself.
         boolean over = watch.isOver();
@@ -110,7 +110,7 @@ public final class Supervisor implements AutoCloseable {
 
   private Map<String, String> variables(Lease lease) {
     Map<String, String> variables = new HashMap<>();
-    variables.put("REDLOCK_NAME", lease.names().get(0));
+    variables.put("REDLOCK_NAME", lease.names().getFirst());
     variables.put("REDLOCK_TOKEN", Long.toString(lease.token()));
     variables.put("REDLOCK_SLOT", lease.slot().isPresent() ? "" + lease.slot().getAsInt() : "");
     variables.put(marker, "1");

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -55,6 +56,26 @@ class ProcessSearchTest {
     search.run(true);
 
     assertThat(found()).containsExactly(parent, child);
+  }
+
+  @Test
+  void aGlanceNeverCountsAsACompleteSearch() throws IOException {
+    ProcessTree tree = new ProcessTree(marker);
+    tree.awaitSearch(TimeUnit.MINUTES.toNanos(1));
+    long timeOfThatSearch = tree.searchTime();
+    long start = System.nanoTime();
+
+    tree.requestGlance();
+    await().until(() -> tree.searchTime() != timeOfThatSearch);
+    // Once a second glance has found something, the first has recorded all that it will.
+    ProcessHandle marked = startWith(marker, "sleep", "600");
+    tree.requestGlance();
+    await().until(() -> tree.members().contains(marked));
+
+    assertThat(tree.isEmptySince(start)).isFalse();
+    assertThat(tree.hasSearchedSince(start)).isFalse();
+    tree.requestSearch();
+    await().until(() -> tree.hasSearchedSince(start));
   }
 
   @Test
