@@ -86,15 +86,12 @@ final class Sandbox implements AutoCloseable {
   /** Runs that many tasks, each on a thread of its own, and returns their results. */
   static <T> List<T> atOnce(int count, IntFunction<Callable<T>> task)
       throws InterruptedException, ExecutionException {
-    ExecutorService threads = Executors.newFixedThreadPool(count);
-    try {
+    try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
       List<T> results = new ArrayList<>();
       for (Future<T> done : threads.invokeAll(IntStream.range(0, count).mapToObj(task).toList())) {
         results.add(done.get());
       }
       return results;
-    } finally {
-      threads.shutdown();
     }
   }
 

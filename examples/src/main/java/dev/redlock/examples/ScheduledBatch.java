@@ -70,7 +70,7 @@ public final class ScheduledBatch {
     out.accept("Monday: one fires again, late. Fees each: " + sandbox.number(fees));
 
     sandbox.execute("ALTER TABLE fee_report ADD CONSTRAINT outage CHECK (fee_day < '2027-01-05')");
-    instances.get(0).onSchedule(monday.plusDays(1));
+    instances.getFirst().onSchedule(monday.plusDays(1));
     out.accept("Tuesday: the run fails half way. Fees each: " + sandbox.number(fees));
 
     sandbox.execute("ALTER TABLE fee_report DROP CONSTRAINT outage");

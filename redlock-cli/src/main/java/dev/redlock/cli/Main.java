@@ -19,7 +19,7 @@ import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The entry point. */
+/** The root command, which {@link Start} calls. */
 @Command(
     name = "redlock",
     scope = ScopeType.INHERIT,
@@ -98,7 +98,7 @@ public final class Main implements IVersionProvider {
     String message = String.valueOf(e.getMessage());
     if (e instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()) {
       // What follows a mistyped --password is a password, so only the option's name is repeated.
-      String first = unmatched.getUnmatched().get(0);
+      String first = unmatched.getUnmatched().getFirst();
       if (first.startsWith("-")) {
         message = "unknown option " + first.replaceFirst("(?s)^(--[^=]*|-.).*", "$1");
       } else if (e.getCommandLine().getParent() == null) {
@@ -107,7 +107,7 @@ public final class Main implements IVersionProvider {
         message = "too many arguments";
       }
       if (!unmatched.getSuggestions().isEmpty()) {
-        message += ". Did you mean " + unmatched.getSuggestions().get(0) + "?";
+        message += ". Did you mean " + unmatched.getSuggestions().getFirst() + "?";
       }
     }
     return usage(
@@ -124,20 +124,22 @@ public final class Main implements IVersionProvider {
 
   private static int failed(Exception e, CommandLine command, ParseResult parsed) {
     String message = String.valueOf(e.getMessage());
-    if (e instanceof IllegalArgumentException) {
-      return usage(message, command);
-    } else if (e instanceof QuorumUnavailableException || e instanceof ConfigurationException) {
-      Terminal.tell(message);
-      return ExitCode.NO_QUORUM;
-    } else if (e instanceof RedlockException) {
-      Terminal.tell(message);
-      return ExitCode.INTERNAL;
-    } else if (e instanceof IOException || e instanceof UncheckedIOException) {
-      Terminal.tell(message);
-      return ExitCode.SYSTEM;
-    }
-    e.printStackTrace(Terminal.ERR);
-    return ExitCode.INTERNAL;
+    return switch (e) {
+      case IllegalArgumentException _ -> usage(message, command);
+      case QuorumUnavailableException _, ConfigurationException _ ->
+          fail(message, ExitCode.NO_QUORUM);
+      case RedlockException _ -> fail(message, ExitCode.INTERNAL);
+      case IOException _, UncheckedIOException _ -> fail(message, ExitCode.SYSTEM);
+      default -> {
+        e.printStackTrace(Terminal.ERR);
+        yield ExitCode.INTERNAL;
+      }
+    };
+  }
+
+  private static int fail(String message, int exitCode) {
+    Terminal.tell(message);
+    return exitCode;
   }
 
   @Command(

@@ -54,7 +54,7 @@ final class Operands {
     // `run -- -name -- command` has two separators. With one, `run -- echo hi` forgot the name.
     int separator = arguments.indexOf(SEPARATOR);
     if (separator >= 0 && separator == arguments.size() - words.size() - 2) {
-      if (words.isEmpty() || !words.get(0).equals(SEPARATOR)) {
+      if (words.isEmpty() || !words.getFirst().equals(SEPARATOR)) {
         throw new IllegalArgumentException("the lock's name is missing before --");
       }
       command = words.subList(1, words.size());

@@ -189,7 +189,7 @@ final class RunCommand implements Callable<Integer> {
         if (lastTry || wait.compareTo(FIRST_CONTACT) > 0) {
           throw e;
         }
-        Thread.sleep(RETRY_PAUSE.toMillis());
+        Thread.sleep(RETRY_PAUSE);
       }
     }
   }
@@ -201,13 +201,13 @@ final class RunCommand implements Callable<Integer> {
           "acquired after " + Times.format(since(startedAt)) + ", token " + lease.token());
     }
     Supervisor.Outcome outcome = supervisor.run(launcher, lease, !releaseAtExit);
-    if (outcome instanceof Supervisor.Ended ended) {
+    if (outcome instanceof Supervisor.Ended(int exitCode)) {
       lease.release();
       if (verbose) {
         Terminal.tell("released after " + Times.format(since(acquiredAt)));
       }
       ClassData.archiveInBackground();
-      return ended.exitCode();
+      return exitCode;
     }
 
     Supervisor.Stopped stopped = (Supervisor.Stopped) outcome;

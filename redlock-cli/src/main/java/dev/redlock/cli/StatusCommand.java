@@ -87,7 +87,7 @@ final class StatusCommand implements Callable<Integer> {
       }
     }
     List<String> lines = Terminal.table(rows);
-    Terminal.print(Terminal.styled(Style.bold, lines.get(0)));
+    Terminal.print(Terminal.styled(Style.bold, lines.getFirst()));
     lines.stream().skip(1).forEach(Terminal::print);
   }
 

@@ -34,7 +34,7 @@ public final class Terminal {
   static List<String> table(List<List<String>> rows) {
     List<List<String>> cells =
         rows.stream().map(row -> row.stream().map(Text::printable).toList()).toList();
-    int[] widths = new int[cells.get(0).size()];
+    int[] widths = new int[cells.getFirst().size()];
     for (List<String> row : cells) {
       for (int i = 0; i < widths.length; i++) {
         widths[i] = Math.max(widths[i], row.get(i).length());

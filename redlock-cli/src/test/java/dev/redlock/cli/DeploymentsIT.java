@@ -20,7 +20,7 @@ class DeploymentsIT {
             .password("hunter2")
             .config("cluster-node-timeout", "5000")
             .startCluster(0)) {
-      cli.withNodes(List.of(cluster.members().get(0).uri()));
+      cli.withNodes(List.of(cluster.members().getFirst().uri()));
       assertThat(cli.run("doctor").exits(1).out()).contains("redis-cluster://");
 
       useEachCommand(cluster.uri());

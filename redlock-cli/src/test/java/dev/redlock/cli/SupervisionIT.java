@@ -156,7 +156,7 @@ class SupervisionIT {
         .awaitOutput("started")
         .type("\003")
         .awaitOutput("got INT");
-    long redlock = CLIENT.inspect(cli.name()).holders().get(0).details().orElseThrow().pid();
+    long redlock = CLIENT.inspect(cli.name()).holders().getFirst().details().orElseThrow().pid();
     ProcessHandle.of(redlock).orElseThrow().destroy();
 
     assertThat(run.exits(9).out()).containsOnlyOnce("got INT");
@@ -179,7 +179,7 @@ class SupervisionIT {
     run.awaitOutput("keeps the lock");
     assertThat(CLIENT.lock(cli.name()).tryAcquire()).isEmpty();
 
-    ProcessHandle.of(cli.running().get(0)).orElseThrow().destroy();
+    ProcessHandle.of(cli.running().getFirst()).orElseThrow().destroy();
     run.exits(3);
   }
 

@@ -71,7 +71,7 @@ class TestKitTest {
 
   private static NodeStatus.State stateOf(RedlockBuilder builder) {
     try (RedlockAdmin admin = builder.buildAdmin()) {
-      return admin.nodes().get(0).state();
+      return admin.nodes().getFirst().state();
     }
   }
 

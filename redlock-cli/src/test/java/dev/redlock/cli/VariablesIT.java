@@ -36,7 +36,7 @@ class VariablesIT {
     }
     cli.start("run", cli.name(), "-c", "echo started; read x").awaitOutput("started");
 
-    assertThat(Cli.CLIENT.inspect(cli.name()).holders().get(0).timeLeft().orElseThrow())
+    assertThat(Cli.CLIENT.inspect(cli.name()).holders().getFirst().timeLeft().orElseThrow())
         .isLessThanOrEqualTo(Duration.ofMillis(1500));
   }
 

@@ -189,6 +189,6 @@ final class Attempt {
   }
 
   private StaleTokenException stale(Entry entry) {
-    return new StaleTokenException(lease.names().get(0), lease.token(), entry.job().token());
+    return new StaleTokenException(lease.names().getFirst(), lease.token(), entry.job().token());
   }
 }

@@ -28,7 +28,7 @@ record BackOff(List<Duration> delays) {
     if (entry.finished() || job.state() != Job.State.FAILED) {
       return Duration.ZERO;
     }
-    Duration delay = delays.get(Math.min(Math.max(job.attempts(), 1), delays.size()) - 1);
+    Duration delay = delays.get(Math.clamp(job.attempts(), 1, delays.size()) - 1);
     Duration rested = Duration.between(job.updatedAt(), Instant.now());
     // A time far in the future comes from a wrong clock, which must not stop the job for days.
     return rested.abs().compareTo(delay) >= 0 ? Duration.ZERO : delay.minus(rested);

@@ -165,7 +165,7 @@ final class FenceUpsert {
     while (true) {
       List<FenceRow> locked = select(SELECT + " FOR UPDATE SKIP LOCKED");
       if (!locked.isEmpty()) {
-        return locked.get(0);
+        return locked.getFirst();
       }
       if (peek().isPresent()) {
         if (NANOSECONDS.toMillis(System.nanoTime() - start) > TimeLimit.onH2(sql, connection)) {
@@ -228,6 +228,6 @@ final class FenceUpsert {
               + bucket
               + ". Run the schema file again");
     }
-    return rows.get(0);
+    return rows.getFirst();
   }
 }

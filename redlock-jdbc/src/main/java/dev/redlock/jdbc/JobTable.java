@@ -87,7 +87,7 @@ final class JobTable {
   long countUnsettled(Connection connection, Job.State state) throws SQLException {
     String count =
         "SELECT COUNT(*) FROM redlock_job WHERE ledger = ? AND settled = FALSE AND state = ?";
-    return sql.query(connection, row -> row.getLong(1), count, ledger, state.name()).get(0);
+    return sql.query(connection, row -> row.getLong(1), count, ledger, state.name()).getFirst();
   }
 
   void addIfAbsent(Connection connection, String key, @Nullable String payload)

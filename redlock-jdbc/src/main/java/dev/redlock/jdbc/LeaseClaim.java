@@ -35,7 +35,7 @@ final class LeaseClaim {
       names.add(new FenceUpsert(sql, connection, lease, name, FenceUpsert.WHOLE_NAME));
     }
     if (lease.slot().isPresent()) {
-      claimPermit(names.get(0));
+      claimPermit(names.getFirst());
       return;
     }
     for (FenceUpsert name : names) {
@@ -49,7 +49,7 @@ final class LeaseClaim {
   /** Makes sure that the name's row has the mark of this permit's semaphore. */
   void markSemaphore() throws SQLException {
     markSemaphore(
-        new FenceUpsert(sql, connection, lease, lease.names().get(0), FenceUpsert.WHOLE_NAME));
+        new FenceUpsert(sql, connection, lease, lease.names().getFirst(), FenceUpsert.WHOLE_NAME));
   }
 
   private void markSemaphore(FenceUpsert name) throws SQLException {

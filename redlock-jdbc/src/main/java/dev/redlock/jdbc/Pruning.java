@@ -65,7 +65,7 @@ final class Pruning {
             ? sql.query(connection, row -> row.getLong(1), "SELECT UNIX_TIMESTAMP(NOW(3)) * 1000")
             : sql.query(
                 connection, row -> row.getTimestamp(1).getTime(), "SELECT CURRENT_TIMESTAMP");
-    long now = Math.min(System.currentTimeMillis(), database.get(0));
+    long now = Math.min(System.currentTimeMillis(), database.getFirst());
     return now - TimeUnit.MILLISECONDS.convert(idle);
   }
 

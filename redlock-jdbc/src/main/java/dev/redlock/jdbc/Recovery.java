@@ -37,7 +37,7 @@ final class Recovery {
           return recovered;
         }
       }
-      keys = unsettledKeys(keys.get(keys.size() - 1));
+      keys = unsettledKeys(keys.getLast());
     }
     return recovered;
   }

@@ -49,7 +49,7 @@ public final class Schema {
             String anyRow = "SELECT " + FenceRow.COLUMNS + " FROM redlock_fence LIMIT 1";
             sql.query(connection, FenceRow::read, anyRow);
             String count = "SELECT COUNT(*) FROM redlock_watermark";
-            watermarks = sql.query(connection, row -> row.getInt(1), count).get(0);
+            watermarks = sql.query(connection, row -> row.getInt(1), count).getFirst();
           } catch (SQLException e) {
             throw isMissingOrForbidden(e) ? unusable(sql, dialect, e.getMessage(), e) : e;
           }

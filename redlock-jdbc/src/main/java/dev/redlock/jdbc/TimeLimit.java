@@ -43,7 +43,7 @@ final class TimeLimit implements AutoCloseable {
 
   /** The limit that an H2 session has now, in milliseconds. */
   static int onH2(Sql sql, Connection connection) throws SQLException {
-    return sql.query(connection, row -> row.getInt(1), "SELECT LOCK_TIMEOUT()").get(0);
+    return sql.query(connection, row -> row.getInt(1), "SELECT LOCK_TIMEOUT()").getFirst();
   }
 
   /** Whether this limit, or one of the database's own, ended a statement. */

@@ -111,7 +111,7 @@ enum Database {
   }
 
   long number(String query, Object... values) throws SQLException {
-    return Long.parseLong(strings(query, values).get(0));
+    return Long.parseLong(strings(query, values).getFirst());
   }
 
   boolean hasWaitingClaim() throws SQLException {

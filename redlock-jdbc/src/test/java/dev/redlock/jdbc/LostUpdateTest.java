@@ -118,7 +118,7 @@ class LostUpdateTest extends GuardFixture {
   }
 
   private static int read(Connection connection) throws SQLException {
-    return SQL.query(connection, row -> row.getInt(1), "SELECT balance FROM account").get(0);
+    return SQL.query(connection, row -> row.getInt(1), "SELECT balance FROM account").getFirst();
   }
 
   private static int write(Connection connection, int balance) throws SQLException {

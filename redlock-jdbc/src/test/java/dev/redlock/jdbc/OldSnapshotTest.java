@@ -103,6 +103,6 @@ class OldSnapshotTest extends GuardFixture {
   }
 
   private static long units(Connection connection) throws SQLException {
-    return SQL.query(connection, row -> row.getLong(1), "SELECT units FROM shelf").get(0);
+    return SQL.query(connection, row -> row.getLong(1), "SELECT units FROM shelf").getFirst();
   }
 }

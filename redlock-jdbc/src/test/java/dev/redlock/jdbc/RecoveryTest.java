@@ -36,8 +36,8 @@ class RecoveryTest extends LedgerFixture {
     ledger.recover(MUST_NOT_RUN);
 
     assertThat(reported).hasSize(1);
-    assertThat(reported.get(0).state()).isEqualTo(FAILED);
-    assertThat(reported.get(0).failure()).contains("runner died");
+    assertThat(reported.getFirst().state()).isEqualTo(FAILED);
+    assertThat(reported.getFirst().failure()).contains("runner died");
   }
 
   @Test

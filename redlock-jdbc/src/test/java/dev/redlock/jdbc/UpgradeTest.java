@@ -123,7 +123,7 @@ class UpgradeTest extends LedgerFixture {
   private boolean oldClientAccepts(Lease lease) throws SQLException {
     try (Connection connection = database.begin()) {
       long highest =
-          new ClaimOfFirstRelease(OLD, connection, lease, lease.names().get(0)).execute();
+          new ClaimOfFirstRelease(OLD, connection, lease, lease.names().getFirst()).execute();
       if (highest > lease.token()) {
         return false;
       }

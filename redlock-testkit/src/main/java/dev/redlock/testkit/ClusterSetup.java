@@ -30,7 +30,7 @@ final class ClusterSetup {
   /** The first server of each shard becomes its primary. */
   static void join(List<List<RedisNode>> shards) {
     for (int shard = 0; shard < shards.size(); shard++) {
-      RedisNode primary = shards.get(shard).get(0);
+      RedisNode primary = shards.get(shard).getFirst();
       IntStream slots =
           IntStream.range(firstSlot(shard, shards.size()), firstSlot(shard + 1, shards.size()));
       primary.call("CLUSTER", Stream.concat(Stream.of("ADDSLOTS"), slots.boxed()).toArray());
@@ -48,7 +48,7 @@ final class ClusterSetup {
         Io.await(
             () -> ClusterView.of(replica).knowsAll(members.size()),
             () -> replica + " did not meet the other members:\n" + replica.log());
-        replica.call("CLUSTER", "REPLICATE", ClusterView.idOf(shard.get(0)));
+        replica.call("CLUSTER", "REPLICATE", ClusterView.idOf(shard.getFirst()));
       }
     }
   }

@@ -62,9 +62,10 @@ final class Commands {
   }
 
   private static @Nullable Object decode(@Nullable Object reply) {
-    if (reply instanceof List<?> list) {
-      return list.stream().map(Commands::decode).toList();
-    }
-    return reply instanceof byte[] bytes ? new String(bytes, UTF_8) : reply;
+    return switch (reply) {
+      case List<?> list -> list.stream().map(Commands::decode).toList();
+      case byte[] bytes -> new String(bytes, UTF_8);
+      case null, default -> reply;
+    };
   }
 }

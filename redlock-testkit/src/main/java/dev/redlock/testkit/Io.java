@@ -87,8 +87,6 @@ final class Io {
   }
 
   static void startDaemon(String name, Runnable task) {
-    Thread thread = new Thread(task, "testkit-" + name);
-    thread.setDaemon(true);
-    thread.start();
+    Thread.ofPlatform().name("testkit-" + name).daemon().start(task);
   }
 }

@@ -82,12 +82,12 @@ public final class RedisCluster implements AutoCloseable {
 
   /** Returns the slot of a key. */
   public int slotOf(String key) {
-    return (int) running().get(0).callForLong("CLUSTER", "KEYSLOT", key);
+    return (int) running().getFirst().callForLong("CLUSTER", "KEYSLOT", key);
   }
 
   /** Returns the shard that owns a slot. */
   public int shardOf(int slot) {
-    return members.indexOf(primaryOf(slot)) / shards.get(0).size();
+    return members.indexOf(primaryOf(slot)) / shards.getFirst().size();
   }
 
   /** Returns the primary that owns a slot, once all running members name the same one. */
@@ -203,7 +203,7 @@ public final class RedisCluster implements AutoCloseable {
               candidates.stream()
                   .filter(member -> member.isRunning() && isPrimary(member))
                   .toList();
-          return found.size() == 1 ? Optional.of(found.get(0)) : Optional.empty();
+          return found.size() == 1 ? Optional.of(found.getFirst()) : Optional.empty();
         },
         () -> failure("give shard " + shard + " one running primary"));
   }
@@ -246,8 +246,8 @@ public final class RedisCluster implements AutoCloseable {
   private boolean allAgree() {
     List<ClusterView> views = members.stream().map(ClusterView::of).distinct().toList();
     return views.size() == 1
-        && views.get(0).knowsAll(members.size())
-        && views.get(0).replicas() == members.size() - shards.size()
+        && views.getFirst().knowsAll(members.size())
+        && views.getFirst().replicas() == members.size() - shards.size()
         && members.stream().allMatch(member -> isPrimary(member) || isCaughtUp(member));
   }
 

@@ -79,7 +79,7 @@ public final class RedisNodes implements AutoCloseable, Iterable<RedisNode> {
 
   /** Starts a further server as a replica of this one, and waits until it has the data. */
   public RedisNode startReplica(RedisNode primary) {
-    RedisNode replica = Servers.start(settings, 1, List.of()).get(0);
+    RedisNode replica = Servers.start(settings, 1, List.of()).getFirst();
     replicas.add(replica);
     cleanUps.push(replica::close);
     replica.replicate(primary);

@@ -61,12 +61,12 @@ public final class Sentinels extends AbstractList<RedisNode> {
 
   /** Returns the {@code redis-sentinel://} URI, with the servers' and the Sentinels' passwords. */
   public String uri() {
-    return uri(servers.get(0).settings());
+    return uri(servers.getFirst().settings());
   }
 
   /** Like {@link RedisNodes#skipRestartWait}, for clients that come through the Sentinels. */
   public void skipRestartWait() {
-    NodeSettings settings = servers.get(0).settings();
+    NodeSettings settings = servers.getFirst().settings();
     RestartWait.skip(settings, uri(settings.asDefaultUser()));
   }
 
@@ -136,7 +136,7 @@ public final class Sentinels extends AbstractList<RedisNode> {
 
   private boolean startFailover() {
     try {
-      running().get(0).call("SENTINEL", "FAILOVER", name);
+      running().getFirst().call("SENTINEL", "FAILOVER", name);
       return true;
     } catch (JedisDataException noReplicaIsReadyOrAFailoverIsRunning) {
       return false;

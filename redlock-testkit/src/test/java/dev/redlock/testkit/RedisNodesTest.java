@@ -115,7 +115,7 @@ class RedisNodesTest {
   }
 
   private static long secondsAhead(RedisNode node) {
-    long seconds = Long.parseLong((String) ((List<?>) node.call("TIME")).get(0));
+    long seconds = Long.parseLong((String) ((List<?>) node.call("TIME")).getFirst());
     return seconds - System.currentTimeMillis() / 1000;
   }
 }

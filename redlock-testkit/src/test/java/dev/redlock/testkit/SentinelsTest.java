@@ -17,8 +17,8 @@ class SentinelsTest {
 
     assertThat(sentinels.uri())
         .isEqualTo(
-            "redis-sentinel://" + sentinels.get(0).address() + "?sentinelPassword=a%26b#main");
-    try (Wire wire = new Wire(sentinels.get(0).port())) {
+            "redis-sentinel://" + sentinels.getFirst().address() + "?sentinelPassword=a%26b#main");
+    try (Wire wire = new Wire(sentinels.getFirst().port())) {
       assertThat(wire.call("PING")).startsWith("-NOAUTH");
     }
     assertThat(sentinels.failOver()).isEqualTo(replica);

@@ -30,7 +30,7 @@ final class Contender {
 
   void tryOnce() {
     try {
-      Optional<Lease> lease = client.lock(holder.names().get(0)).tryAcquire();
+      Optional<Lease> lease = client.lock(holder.names().getFirst()).tryAcquire();
       if (lease.isPresent()) {
         letIn = true;
         lease.get().release();
@@ -57,7 +57,7 @@ final class Contender {
   /** Releases A's lease, and checks that B's token is higher in spite of a fault. */
   void acquireAfterRelease(String fault) throws InterruptedException {
     holder.release();
-    try (Lease lease = client.lock(holder.names().get(0)).acquire(Narrator.PATIENCE)) {
+    try (Lease lease = client.lock(holder.names().getFirst()).acquire(Narrator.PATIENCE)) {
       narrator.say("A releases. B acquires, with token %d.", lease.token());
       boolean higher = lease.token() > holder.token();
       narrator.check(

@@ -101,7 +101,7 @@ final class Scenes {
 
   void holderIsPaused() throws InterruptedException, ExecutionException, TimeoutException {
     narrator.scene("4. A holder is paused past its lease, and carries on");
-    Worker sleeper = workers.get(0);
+    Worker sleeper = workers.getFirst();
     Worker next = workers.get(1);
     Account account = new Account();
     CompletableFuture<Long> frozen = new CompletableFuture<>();

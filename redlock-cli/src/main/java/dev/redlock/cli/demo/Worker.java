@@ -44,9 +44,7 @@ final class Worker implements AutoCloseable {
   Future<String> deposit(String mode, int times, Account account, LongConsumer afterRead) {
     replies.println(mode + " " + times);
     FutureTask<String> serving = new FutureTask<>(() -> serve(account, afterRead));
-    Thread thread = new Thread(serving);
-    thread.setDaemon(true);
-    thread.start();
+    Thread.ofPlatform().daemon().start(serving);
     return serving;
   }
 

@@ -1,7 +1,7 @@
 package dev.redlock.cli.process;
 
 import java.io.IOException;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 
 /** For helper processes that live as long as their standard input. */
 final class Pipes {
@@ -11,7 +11,7 @@ final class Pipes {
   static void hangUp(Process helper) {
     try {
       helper.getOutputStream().close();
-      helper.waitFor(1, TimeUnit.SECONDS);
+      helper.waitFor(Duration.ofSeconds(1));
     } catch (IOException alreadyEnded) {
       // Nothing is left to wait for.
     } catch (InterruptedException e) {

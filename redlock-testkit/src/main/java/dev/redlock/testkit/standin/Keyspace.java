@@ -23,7 +23,11 @@ public final class Keyspace {
     }
 
     String type() {
-      return value instanceof Hash ? "hash" : value instanceof SortedSet ? "zset" : "string";
+      return switch (value) {
+        case Hash _ -> "hash";
+        case SortedSet _ -> "zset";
+        default -> "string";
+      };
     }
   }
 
@@ -37,12 +41,12 @@ public final class Keyspace {
   public Keyspace copy() {
     Keyspace copy = new Keyspace();
     entries.forEach((key, entry) -> {
-      Object value = entry.value;
-      if (value instanceof Hash hash) {
-        value = hash.copy();
-      } else if (value instanceof SortedSet set) {
-        value = set.copy();
-      }
+      Object value =
+          switch (entry.value) {
+            case Hash hash -> hash.copy();
+            case SortedSet set -> set.copy();
+            default -> entry.value;
+          };
       copy.put(key, value, entry.expiry);
     });
     return copy;

@@ -44,7 +44,7 @@ final class MemoryNode {
 
   private @Nullable Object answer(MemorySocket client, List<byte[]> words) {
     try {
-      return switch (new String(words.get(0), ISO_8859_1).toUpperCase(Locale.ROOT)) {
+      return switch (new String(words.getFirst(), ISO_8859_1).toUpperCase(Locale.ROOT)) {
         case "AUTH" -> "OK"; // So a test can keep the application's other settings.
         case "PING" -> "PONG";
         case "SUBSCRIBE" -> subscribe(client, new String(words.get(1), ISO_8859_1));
@@ -78,8 +78,6 @@ final class MemoryNode {
   }
 
   private static Thread newThread(Runnable work) {
-    Thread thread = new Thread(work, "redlock memory node");
-    thread.setDaemon(true);
-    return thread;
+    return Thread.ofPlatform().name("redlock memory node").daemon().unstarted(work);
   }
 }

@@ -56,7 +56,7 @@ public final class Server {
    */
   public @Nullable Object execute(
       List<byte[]> words, long nowMicros, BiConsumer<String, String> publisher) {
-    String name = text(words.get(0)).toUpperCase(Locale.ROOT);
+    String name = text(words.getFirst()).toUpperCase(Locale.ROOT);
     return switch (name) {
       case "INFO" -> info().getBytes(ISO_8859_1);
       case "EVAL", "EVALSHA" -> runScript(name.equals("EVAL"), words, nowMicros, publisher);

@@ -92,7 +92,7 @@ final class IndependentServers implements Servers {
         sleep(500, 1500);
         shiftClocks(indexes, shift.negated());
       }
-      case EVICT -> deleteLockKeys(targets.get(0));
+      case EVICT -> deleteLockKeys(targets.getFirst());
       default -> throw new IllegalArgumentException(kind + " does not strike these servers");
     }
     return new Fault(kind, indexes, from, System.nanoTime());

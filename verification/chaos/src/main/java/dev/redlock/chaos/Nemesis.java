@@ -125,7 +125,7 @@ final class Nemesis {
     }
     worker.child.freeze();
     long from = System.nanoTime();
-    Thread.sleep(Worker.LEASE_TIME.toMillis());
+    Thread.sleep(Worker.LEASE_TIME);
     await(
         () -> workers.stream().anyMatch(other -> other != worker && other.acquiredSince(from)),
         LONGEST_PAUSE);

@@ -49,7 +49,7 @@ record SoakSample(
         failures.add("%s grew from %s to %s".formatted(measure.name(), before, after));
       }
     }
-    SoakSample last = samples.get(samples.size() - 1);
+    SoakSample last = samples.getLast();
     if (last.leases() < MIN_LEASES) {
       failures.add("too little happened: fewer than " + MIN_LEASES + " leases. Run for longer");
     }
@@ -63,7 +63,7 @@ record SoakSample(
   }
 
   private static long leasesDuring(List<SoakSample> samples) {
-    return samples.get(samples.size() - 1).leases() - samples.get(0).leases();
+    return samples.getLast().leases() - samples.getFirst().leases();
   }
 
   private static long median(List<SoakSample> samples, Measure measure) {

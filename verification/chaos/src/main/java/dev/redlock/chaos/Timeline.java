@@ -198,7 +198,7 @@ final class Timeline {
   }
 
   private double x(long time) {
-    return LEFT + (Math.max(from, Math.min(to, time)) - from) * (double) PLOT_WIDTH / (to - from);
+    return LEFT + (Math.clamp(time, from, to) - from) * (double) PLOT_WIDTH / (to - from);
   }
 
   private void rect(double x, double y, double width, double height, String fill) {

@@ -116,7 +116,7 @@ final class Verdict {
   private void checkSet() {
     List<Hold> lost = history.lost();
     if (history.fenced() && !lost.isEmpty()) {
-      failures.add("acknowledged updates were lost, first that of " + show(lost.get(0)));
+      failures.add("acknowledged updates were lost, first that of " + show(lost.getFirst()));
     }
     int strangers =
         history.finalSet().cardinality() - (history.acknowledged().size() - lost.size());

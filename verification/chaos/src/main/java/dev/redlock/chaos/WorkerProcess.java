@@ -40,7 +40,7 @@ final class WorkerProcess implements AutoCloseable {
         ChildProcess.start(
             ChildProcess.java(Worker.class, "" + number, "" + fenced, jdbcUrl, nodes)
                 .redirectError(Redirect.appendTo(log.toFile())));
-    new Thread(reader, "worker-" + number).start();
+    Thread.ofPlatform().name("worker-" + number).start(reader);
   }
 
   Links links() {
