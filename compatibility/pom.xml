@@ -175,6 +175,7 @@
       <version>${shedlock.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- It runs on Boot 3.5's Netty here, as in an application on that Boot. -->
     <dependency>
       <groupId>org.redisson</groupId>
       <artifactId>redisson</artifactId>

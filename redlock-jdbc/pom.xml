@@ -50,7 +50,7 @@
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
-      <version>2.6.260</version>
+      <version>${h2.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -24,6 +24,7 @@
       <artifactId>shedlock-core</artifactId>
       <version>${shedlock.version}</version>
     </dependency>
+    <!-- The test suite of version 6, which also runs against version 7. -->
     <dependency>
       <groupId>net.javacrumbs.shedlock</groupId>
       <artifactId>shedlock-test-support</artifactId>

@@ -199,25 +199,26 @@ final class Acquisition {
       end(Result.ACQUIRED, null);
       return Optional.of(lease);
     }
-    return switch (outcome) {
-      case Outcome.Busy busy -> {
-        holder = busy.holder();
-        engine.events.busy(spec, waited());
-        end(Result.BUSY, null);
-        yield Optional.empty();
-      }
-      case Outcome.Unavailable(String why, List<Health> nodes) -> throw unavailable(why, nodes);
-      case Outcome.OtherCapacity(int permits) ->
-          throw new ConfigurationException(
-              "The "
-                  + Text.of(spec)
-                  + " is in use with "
-                  + permits
-                  + " permits, not "
-                  + spec.capacity()
-                  + ". All clients must agree; change it while no permit is held.");
-      case null, default -> throw refused("the client is closed");
-    };
+    if (outcome instanceof Outcome.Busy busy) {
+      holder = busy.holder();
+      engine.events.busy(spec, waited());
+      end(Result.BUSY, null);
+      return Optional.empty();
+    }
+    if (outcome instanceof Outcome.Unavailable unavailable) {
+      throw unavailable(unavailable.why(), unavailable.nodes());
+    }
+    if (outcome instanceof Outcome.OtherCapacity other) {
+      throw new ConfigurationException(
+          "The "
+              + Text.of(spec)
+              + " is in use with "
+              + other.permits()
+              + " permits, not "
+              + spec.capacity()
+              + ". All clients must agree; change it while no permit is held.");
+    }
+    throw refused("the client is closed");
   }
 
   /** Without {@code nodes}, it shows what is known of them now. */

@@ -127,44 +127,42 @@ public final class EncodedOp {
 
   /** Returns the operation's name. */
   private static String appendOwnArguments(Op op, List<byte[]> out) {
-    return switch (op) {
-      case Op.Grant grant -> {
-        QueuePosition position = grant.position();
-        appendValueAndTtl(grant, out);
-        out.add(bytes(grant.spare()));
-        out.add(bytes(position.ticket()));
-        out.add(bytes(position.waiter()));
-        out.add(bytes(position.lastTicket()));
-        out.add(bytes(position.onlyAt()));
-        yield "grant";
-      }
-      case Op.Release(Holder holder, long keep, String waiter) -> {
-        out.add(bytes(holder.owner()));
-        out.add(bytes(waiter));
-        out.add(bytes(keep));
-        yield "release";
-      }
-      case Op.Renew(Holder holder, long ttl, long token) -> {
-        out.add(value(holder, token));
-        out.add(bytes(ttl));
-        yield "renew";
-      }
-      case Op.Confirm(Holder holder, long token, int spare) -> {
-        out.add(value(holder, token));
-        out.add(bytes(spare));
-        yield "confirm";
-      }
-      case Op.Revoke(Holder holder, long ttl) -> {
-        out.add(bytes(holder.owner()));
-        out.add(bytes(ttl));
-        yield "revoke";
-      }
-      case Op.Leave(_, String waiter) -> {
-        out.add(bytes(waiter));
-        yield "leave";
-      }
-      case Op.Inspect _ -> "inspect";
-    };
+    if (op instanceof Op.Grant grant) {
+      QueuePosition position = grant.position();
+      appendValueAndTtl(grant, out);
+      out.add(bytes(grant.spare()));
+      out.add(bytes(position.ticket()));
+      out.add(bytes(position.waiter()));
+      out.add(bytes(position.lastTicket()));
+      out.add(bytes(position.onlyAt()));
+      return "grant";
+    }
+    if (op instanceof Op.Release release) {
+      out.add(bytes(release.holder().owner()));
+      out.add(bytes(release.waiter()));
+      out.add(bytes(release.keep()));
+      return "release";
+    }
+    if (op instanceof Op.Renew renew) {
+      out.add(value(renew.holder(), renew.token()));
+      out.add(bytes(renew.ttl()));
+      return "renew";
+    }
+    if (op instanceof Op.Confirm confirm) {
+      out.add(value(confirm.holder(), confirm.token()));
+      out.add(bytes(confirm.spare()));
+      return "confirm";
+    }
+    if (op instanceof Op.Revoke revoke) {
+      out.add(bytes(revoke.holder().owner()));
+      out.add(bytes(revoke.ttl()));
+      return "revoke";
+    }
+    if (op instanceof Op.Leave leave) {
+      out.add(bytes(leave.waiter()));
+      return "leave";
+    }
+    return "inspect";
   }
 
   private static void appendValueAndTtl(Op.Grant grant, List<byte[]> out) {

@@ -17,7 +17,7 @@ import redis.clients.jedis.util.RedisOutputStream;
 /**
  * One connection that speaks RESP2. One thread may write while another reads.
  *
- * <p>It uses only Jedis's streams, which are the same in Jedis 5 to 8. Jedis's own connection class
+ * <p>It uses only Jedis's streams, which are the same in Jedis 6 to 8. Jedis's own connection class
  * reads from the socket after a failed write, and reconnects without credentials.
  */
 public final class Session implements AutoCloseable {
