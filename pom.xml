@@ -49,6 +49,7 @@
     <reactor.version>3.9.1</reactor.version>
     <slf4j.version>2.0.20</slf4j.version>
     <errorprone.args>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone.args>
+    <nullaway.args>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.redlock</nullaway.args>
     <!-- Tests are short and share their cores with the servers, so the optimizing compiler only costs. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <!-- The Kotlin compiler must not leave a process behind. -->
@@ -283,7 +284,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.args} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.redlock</arg>
+                    <arg>${errorprone.args} ${nullaway.args}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

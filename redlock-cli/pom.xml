@@ -89,7 +89,7 @@
               <includes>
                 <include>dev/redlock/cli/Start.java</include>
               </includes>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <arg>-Xlint:-options</arg>
               </compilerArgs>
             </configuration>
@@ -152,4 +152,27 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>lint</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>start</id>
+                <configuration>
+                  <compilerArgs combine.children="append">
+                    <arg>${errorprone.args} ${nullaway.args}</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
